@@ -1,0 +1,28 @@
+-- Arithmetic that the other formulas and the verdicts rest on.
+
+-- A quotient in DOUBLE, or NULL where the divisor is 0.
+CREATE OR REPLACE MACRO safe_ratio(dividend, divisor) AS
+    dividend::DOUBLE / nullif(divisor, 0);
+
+-- The number itself, or NULL in place of NaN or infinity.
+CREATE OR REPLACE MACRO if_finite(number) AS
+    CASE WHEN isfinite(number) THEN number END;
+
+-- Aggregate: the weighted mean, over the rows that have both a value and a weight.
+CREATE OR REPLACE MACRO weighted_mean(number, weight) AS
+    safe_ratio(sum(number::DOUBLE * weight), sum(CASE WHEN number IS NOT NULL THEN weight::DOUBLE END));
+
+-- Whether two numbers agree to one part in 10^8 of a scale. False if either is NULL.
+CREATE OR REPLACE MACRO nearly_equal(one, other, scale) AS
+    (abs(one - other) <= 1e-8 * scale) IS TRUE;
+
+-- Aggregate: whether there are rows and the claim holds in each. A NULL claim does not hold.
+CREATE OR REPLACE MACRO always_true(claim) AS
+    bool_and(claim IS TRUE) IS TRUE;
+
+-- Whether two lists hold the same texts, or the same numbers to 1e-12, with NULLs in the same places.
+CREATE OR REPLACE MACRO same_values(found, expected) AS
+    (len(found) = len(expected) AND list_bool_and(list_transform(list_zip(found, expected), lambda pair:
+        pair[1]::VARCHAR IS NOT DISTINCT FROM pair[2]::VARCHAR
+        OR (abs(TRY_CAST(pair[1] AS DOUBLE) - TRY_CAST(pair[2] AS DOUBLE)) < 1e-12) IS TRUE
+    ))) IS TRUE;

@@ -1,0 +1,47 @@
+-- Rates from the counts of a confusion matrix. Each is NULL where it is undefined.
+
+-- The share of flagged rows that are positive. (DuckDB's grammar reserves the plain name.)
+CREATE OR REPLACE MACRO precision_of(tp, fp) AS safe_ratio(tp, tp::DOUBLE + fp);
+
+-- The share of positives that are flagged.
+CREATE OR REPLACE MACRO recall(tp, fn) AS safe_ratio(tp, tp::DOUBLE + fn);
+
+-- The share of negatives that are not flagged.
+CREATE OR REPLACE MACRO specificity(tn, fp) AS safe_ratio(tn, tn::DOUBLE + fp);
+
+-- The share of negatives that are flagged.
+CREATE OR REPLACE MACRO false_positive_rate(tn, fp) AS safe_ratio(fp, tn::DOUBLE + fp);
+
+-- The share of unflagged rows that are negative.
+CREATE OR REPLACE MACRO negative_predictive_value(tn, fn) AS safe_ratio(tn, tn::DOUBLE + fn);
+
+-- The share of decisions that are right.
+CREATE OR REPLACE MACRO binary_accuracy(tp, fp, fn, tn) AS safe_ratio(tp::DOUBLE + tn, tp::DOUBLE + tn + fp + fn);
+
+-- The F-score, in which recall counts beta times as much as precision. It is formed from the counts,
+-- so a model that is wholly wrong scores 0 even where its precision is undefined.
+CREATE OR REPLACE MACRO f_beta(tp, fp, fn, beta) AS
+    safe_ratio(tp, tp + (pow(beta, 2) * fn + fp) / (pow(beta, 2) + 1));
+
+-- The Matthews correlation of two classes. No product of counts is formed, so none can overflow.
+CREATE OR REPLACE MACRO mcc(tp, fp, fn, tn) AS
+    (tp / nullif(sqrt(tp::DOUBLE + fp) * sqrt(tp::DOUBLE + fn), 0))
+        * (tn / nullif(sqrt(tn::DOUBLE + fp) * sqrt(tn::DOUBLE + fn), 0))
+    - (fp / nullif(sqrt(fp::DOUBLE + tp) * sqrt(fp::DOUBLE + tn), 0))
+        * (fn / nullif(sqrt(fn::DOUBLE + tp) * sqrt(fn::DOUBLE + tn), 0));
+
+-- Aggregate, over a row a class: Cohen's kappa, from the share of rows that are wrong and each
+-- class's share of the truth and of the predictions.
+CREATE OR REPLACE MACRO cohen_kappa(error_rate, actual_share, predicted_share) AS
+    1 - safe_ratio(error_rate, sum(actual_share * (1 - predicted_share)));
+
+-- Aggregate, over a row a class: the Matthews correlation of any number of classes, from the same shares.
+CREATE OR REPLACE MACRO multiclass_mcc(error_rate, actual_share, predicted_share) AS
+    safe_ratio(
+        sum(actual_share * (1 - predicted_share)) - error_rate,
+        sqrt(sum(actual_share * (1 - actual_share)) * sum(predicted_share * (1 - predicted_share)))
+    );
+
+-- True positives per row, less false positives priced at the odds of the threshold (Vickers and Elkin).
+CREATE OR REPLACE MACRO net_benefit(tp, fp, n, threshold) AS
+    CASE WHEN threshold >= 0 AND threshold < 1 THEN safe_ratio(tp - fp * (threshold::DOUBLE / (1 - threshold)), n) END;

@@ -1,0 +1,32 @@
+-- What can be wrong with an input row. A fault is a phrase, such as: a missing value in column "p" (NULL).
+
+-- The fault of a row whose label is missing, given the label's key and the value it was read from.
+CREATE OR REPLACE MACRO label_fault(key, raw, column_name) AS
+    CASE WHEN key IS NULL THEN concat('a missing value in column ', column_name, ' (', coalesce(raw::VARCHAR, 'NULL'), ')') END;
+
+-- Whether text is one of the ways that files write a missing number.
+CREATE OR REPLACE MACRO spells_no_number(raw) AS regexp_matches(raw::VARCHAR, '(?i)^ *(|NA|#?N/A|NULL) *$');
+
+-- Whether a value is such text. Numbers are not turned into text to find out.
+CREATE OR REPLACE MACRO is_missing_number(raw) AS
+    CASE WHEN TRY_CAST(raw AS DOUBLE) IS NULL THEN spells_no_number(raw) ELSE false END;
+
+-- The fault of a number that is not usable, given the number and the value it was cast from.
+-- `otherwise` names what is wrong with a number that is there.
+CREATE OR REPLACE MACRO number_fault(usable, number, raw, column_name, otherwise) AS
+    CASE WHEN usable THEN NULL ELSE concat(
+        CASE
+            WHEN NOT isnan(number) THEN otherwise
+            WHEN number IS NULL AND NOT spells_no_number(raw) THEN 'text in place of a number'
+            ELSE 'a missing value'
+        END,
+        ' in column ', column_name, ' (', coalesce(raw::VARCHAR, 'NULL'), ')'
+    ) END;
+
+-- Whether a fault is only a missing value, so that its row may be dropped.
+CREATE OR REPLACE MACRO is_missing_fault(fault) AS starts_with(fault, 'a missing');
+
+-- Whether a value of any type is missing: NULL, NaN or blank. Numbers are not turned into text to find out.
+CREATE OR REPLACE MACRO is_missing_value(raw) AS
+    CASE WHEN typeof(raw) = 'VARCHAR' OR starts_with(typeof(raw), 'ENUM') THEN label_key(raw) IS NULL
+    ELSE raw IS NULL OR isnan(TRY_CAST(raw AS DOUBLE)) IS TRUE END;

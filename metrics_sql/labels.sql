@@ -1,0 +1,40 @@
+-- What makes two labels the same label, and which label is the positive one.
+
+-- The canonical text of a label, or NULL if it is missing. true, 'True', 1, ' 1' and 1.0 are all '1'.
+-- As text, '01' and '1' stay apart, and so do '1.1' and '1.10'. 'NA' is a label like any other.
+CREATE OR REPLACE MACRO label_key(label) AS
+    CASE
+        WHEN trim(label::VARCHAR) IN ('', 'nan', '-nan', 'NaN') THEN NULL
+        WHEN lower(trim(label::VARCHAR)) = 'true' THEN '1'
+        WHEN lower(trim(label::VARCHAR)) IN ('false', '-0.0') THEN '0'
+        WHEN starts_with(typeof(label), 'DECIMAL(') THEN regexp_replace(label::VARCHAR, '(\.\d*[1-9])0+$|\.0+$', '\1')
+        ELSE regexp_replace(trim(label::VARCHAR), '^(-?\d+)\.0+$', '\1')
+    END;
+
+-- A key as the step compares it: in lower case if label_case is 'ignore'.
+CREATE OR REPLACE MACRO cased_label(key, label_case) AS
+    CASE WHEN label_case = 'ignore' THEN lower(key) ELSE key END;
+
+-- A key as results show it: true and false, if that is how the truth was written.
+CREATE OR REPLACE MACRO label_name(key, booleans) AS
+    CASE WHEN booleans AND key = '1' THEN 'true' WHEN booleans AND key = '0' THEN 'false' ELSE key END;
+
+-- Whether a label is written as true or false.
+CREATE OR REPLACE MACRO is_boolean_label(label) AS
+    lower(trim(label::VARCHAR)) IN ('true', 'false');
+
+-- Whether a key is the positive one of a pair that needs no naming.
+CREATE OR REPLACE MACRO is_implied_positive(key) AS
+    lower(key) IN ('1', 'yes', 'y', 't');
+
+-- Whether a sorted list of distinct keys is such a pair, or half of one.
+CREATE OR REPLACE MACRO implies_positive(keys) AS
+    len(keys) <= 2
+    AND lower(keys::VARCHAR) IN (
+        '[0, 1]', '[-1, 1]', '[no, yes]', '[yes, no]', '[n, y]', '[y, n]', '[f, t]', '[t, f]',
+        '[0]', '[1]', '[-1]', '[no]', '[yes]', '[n]', '[y]', '[f]', '[t]'
+    );
+
+-- The first group of keys in a list that differ only in letter case, for a message.
+CREATE OR REPLACE MACRO clashing_labels(keys) AS
+    list_filter(keys, lambda key: lower(key) = list_aggregate(list_transform(keys, lambda item: lower(item)), 'mode'));

@@ -1,0 +1,49 @@
+-- Formulas for scores and probabilities.
+
+-- A threshold as a score of the given kind meets it. For a FLOAT it is narrowed, so that 0.7 reaches 0.7.
+CREATE OR REPLACE MACRO narrowed_threshold(threshold, is_float) AS
+    CASE WHEN is_float AND abs(threshold) < 3e38 THEN threshold::FLOAT::DOUBLE ELSE threshold::DOUBLE END;
+
+-- The log loss of one row, from the probability given to what happened, clipped at DOUBLE's epsilon.
+CREATE OR REPLACE MACRO surprisal(probability) AS
+    -ln(CASE WHEN probability < 2.220446049250313e-16 THEN 2.220446049250313e-16 ELSE probability::DOUBLE END);
+
+-- Aggregate: the mean log loss. `positive` is true or false, 1 or 0. NULL if a score is no probability.
+CREATE OR REPLACE MACRO log_loss(positive, score, weight := 1) AS
+    CASE WHEN min(score) >= 0 AND max(score) <= 1 THEN
+        weighted_mean(surprisal(CASE WHEN positive THEN score::DOUBLE WHEN NOT positive THEN 1 - score::DOUBLE END), weight)
+    END;
+
+-- Aggregate: the Brier score. NULL if a score is no probability.
+CREATE OR REPLACE MACRO brier(positive, score, weight := 1) AS
+    CASE WHEN min(score) >= 0 AND max(score) <= 1 THEN mse(positive::BOOLEAN, score, weight) END;
+
+-- The next three are aggregates over the rises of a ROC curve: a row for each score that a positive
+-- has. tpr and fpr count the rows at or above that score; `rise` and `run` are what the score itself
+-- adds to them.
+
+-- The area under the ROC curve. A tie between a positive and a negative counts half.
+CREATE OR REPLACE MACRO area_under_roc(fpr, rise, run) AS
+    sum(rise * (1 - fpr + run / 2)) / sum(rise);
+
+-- Average precision: the precision at each score, weighted by the recall gained there. No interpolation.
+CREATE OR REPLACE MACRO area_under_pr(tp, fp, rise) AS
+    sum(rise * precision_of(tp, fp)) / sum(rise);
+
+-- The Kolmogorov-Smirnov statistic: the widest gap between tpr and fpr, in either direction.
+CREATE OR REPLACE MACRO widest_gap(tpr, fpr, rise, run) AS
+    max(CASE WHEN fpr IS NOT NULL THEN greatest(tpr - fpr, (fpr - run) - (tpr - rise)) END);
+
+-- The cell, from 0 to 4095, that a score falls in on a grid of `density` cells a unit that starts at
+-- `low`. It never falls as the score rises, and every value has one, NULL and NaN included.
+CREATE OR REPLACE MACRO grid_cell(score, low, density) AS
+    greatest(least((score - low) * density + 1, 4095), 0)::SMALLINT;
+
+-- The bin, from 1, of a probability among equal bins that are closed on the right. The score is compared
+-- with its nearest edge, since a product such as 0.07 * 100 can round across a whole number.
+CREATE OR REPLACE MACRO uniform_bin(score, bins, is_float) AS
+    greatest(
+        TRY_CAST(score * bins AS INTEGER)
+            + (score > narrowed_threshold(TRY_CAST(score * bins AS INTEGER)::DOUBLE / bins, is_float))::INTEGER,
+        1
+    );

@@ -1,0 +1,29 @@
+"""Exact, self-checking model evaluation in SQL, on DuckDB.
+
+`evaluate` does the main job. Every step, such as `binary_metrics` or `roc_curve`, is a function here too.
+"""
+
+from typing import TYPE_CHECKING
+
+from . import catalog
+from .errors import Error, InputError, VerdictError
+from .evaluation import Report, evaluate
+from .result import Result
+
+__all__ = ["Error", "InputError", "Report", "Result", "VerdictError", "evaluate"]
+
+if TYPE_CHECKING:
+    from .step_functions import *  # noqa: F403
+else:
+    __all__ += list(catalog.step_files())
+
+    def __getattr__(name: str) -> object:
+        """A step's function is made, and its header read, when it is first asked for."""
+        if name not in catalog.step_files():
+            raise AttributeError(f"module 'duckeval' has no attribute {name!r}", name=name)
+        from .functions import step_function
+
+        return globals().setdefault(name, step_function(catalog.find(name)))
+
+    def __dir__() -> list[str]:
+        return sorted(__all__)

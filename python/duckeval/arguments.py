@@ -1,0 +1,100 @@
+"""A step's arguments: what each kind accepts, and the SQL that a value becomes."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from .quoting import identifier, literal, literals
+
+# The kinds that are lists, and the kind of their items.
+ITEM_KINDS = {"columns": "column", "labels": "label", "numbers": "number"}
+DESCRIPTIONS = {
+    "source": "a table or a file",
+    "column": "the name of a column",
+    "columns": "names of columns, each once",
+    "label": "a label",
+    "labels": "one or more labels",
+    "number": "a number",
+    "numbers": "one or more numbers",
+    "integer": "a whole number",
+    "step": "the name of a step that gives one row a slice",
+    "arguments": "the wrapped step's arguments, by name",
+}
+
+
+@dataclass(frozen=True)
+class Argument:
+    name: str
+    kind: str
+    help: str
+    required: bool = False
+    default: Any = None
+    choices: tuple[str, ...] = ()
+    range: tuple[float, float] = (-math.inf, math.inf)
+
+    @property
+    def is_list(self) -> bool:
+        return self.kind in ITEM_KINDS
+
+    @property
+    def item_kind(self) -> str:
+        return ITEM_KINDS.get(self.kind, self.kind)
+
+    @property
+    def requirement(self) -> str:
+        """What a value must be, in the words of every interface's error."""
+        if self.choices:
+            return f"{self.name} must be one of: {', '.join(self.choices)}"
+        low, high = self.range
+        bounds = f" from {low:g} to {high:g}" if high < math.inf else f" of at least {low:g}"
+        return f"{self.name} must be {DESCRIPTIONS[self.kind]}{bounds if low > -math.inf else ''}"
+
+    def clean(self, value: Any) -> Any:
+        """The value in its plain Python form. Raises ValueError or TypeError if it has none."""
+        if value is None:
+            return self.default
+        if self.kind == "arguments":
+            return dict(value)
+        if not self.is_list:
+            return self._clean_item(value)
+        is_one = isinstance(value, str) or not isinstance(value, Iterable)
+        items = [self._clean_item(item) for item in ([value] if is_one else value)]
+        if self.kind == "columns":
+            if len({item.lower() for item in items}) < len(items):
+                raise ValueError
+            return items or None
+        if not items:
+            raise ValueError
+        return items
+
+    def _clean_item(self, value: Any) -> Any:
+        if self.item_kind in ("number", "integer"):
+            number = float(value)
+            if not self.range[0] <= number <= self.range[1]:
+                raise ValueError
+            if self.kind == "integer" and not number.is_integer():
+                raise ValueError
+            return int(number) if self.kind == "integer" else number
+        if self.item_kind == "label" and value is not None and not isinstance(value, list | tuple | Mapping):
+            return str(value)
+        if not isinstance(value, str) or not value or (self.choices and value not in self.choices):
+            raise ValueError
+        return value
+
+    def sql(self, value: Any) -> str:
+        """A clean value as a template substitutes it."""
+        if value is None:
+            return "NULL::DOUBLE" if self.kind == "number" else "NULL"
+        match self.kind:
+            case "column":
+                return identifier(value)
+            case "integer":
+                return str(value)
+            case "number":
+                return f"'{value!r}'::DOUBLE"
+            case "numbers":
+                return f"{literals(map(repr, value))}::DOUBLE[]"
+            case "columns" | "labels":
+                return literals(value)
+        return literal(value)

@@ -1,0 +1,174 @@
+"""The steps, as their files' headers describe them."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+from .arguments import Argument
+from .errors import InputError, suggestion
+
+PACKAGE = Path(__file__).parent
+# A wheel carries the SQL folders inside the package; a checkout has them at its top.
+SQL_ROOT = PACKAGE if (PACKAGE / "sqlsteps").is_dir() else PACKAGE.parents[1]
+STEP_FOLDER = SQL_ROOT / "sqlsteps"
+STEP_FILE = re.compile(r"/\*\n(?P<header>.*?)\*/\n(?P<query>.*?)(?:\n/\*\n(?P<example>\[example\].*)\*/\n)?", re.S)
+NAME_CLASH = 'the by column "{}" has the name of a column of the result. Rename it in a view or a query.'
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    meaning: str
+    range: tuple[float, float] | None = None
+    better: str | None = None
+    undefined: str | None = None  # when it is NULL, as a clause
+    count: bool = False  # a sum of weights: BIGINT unless the step is weighted
+    key: bool = False  # says which row this is, and measures nothing
+
+
+ROWS = Column("rows", "Rows evaluated.")
+N = Column("n", "Their total weight.", count=True)
+DROPPED = Column("dropped", "Rows left out for a missing value.")
+
+
+@dataclass(frozen=True)
+class Example:
+    working: str
+    rows: str
+    arguments: dict[str, Any]
+    expect: dict[str, str]
+    only: str = "true"  # the rows of the result that `expect` speaks of
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    name: str
+    family: str
+    template: str
+    summary: str
+    row: str
+    arguments: dict[str, Argument]
+    own_columns: tuple[Column, ...]
+    example: Example | None = None
+    convention: str = ""
+    tally: str | None = None
+    passes_rows: bool = False
+    exempt: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def is_summary(self) -> bool:
+        return self.row == "a slice"
+
+    @property
+    def wraps(self) -> bool:
+        return "step" in self.arguments
+
+    @cached_property
+    def columns(self) -> tuple[Column, ...]:
+        return (ROWS, N, *self.own_columns, DROPPED) if self.is_summary else self.own_columns
+
+    @property
+    def reserved_names(self) -> list[str]:
+        """The names that a `by` column cannot have."""
+        names = [column.name for column in self.columns]
+        return [*names, DROPPED.name] if self.tally and not self.is_summary else names
+
+    def bind(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """A checked value for every argument but the source, defaults filled in."""
+        given = {name: value for name, value in given.items() if value is not None}
+        if self.wraps:
+            given = self._nested(given)
+        for name in given.keys() - self.arguments.keys():
+            hint = suggestion(name, self.arguments, "arguments")
+            raise InputError(f'{self.name}: there is no argument "{name}". {hint}')
+        values = {
+            name: self._cleaned(argument, given.get(name))
+            for name, argument in self.arguments.items()
+            if name != "source"
+        }
+        for name in values.get("by") or ():
+            if name.lower() in self.reserved_names:
+                raise InputError(f"{self.name}: {NAME_CLASH.format(name)}")
+        return values
+
+    def _nested(self, given: dict[str, Any]) -> dict[str, Any]:
+        """Sort flat and nested arguments into this step's own and the wrapped step's."""
+        flat = {**(self._cleaned(self.arguments["args"], given.pop("args", None)) or {}), **given}
+        own = {name: flat.pop(name) for name in self.arguments if name in flat}
+        return {**own, "args": flat}
+
+    def _cleaned(self, argument: Argument, value: Any) -> Any:
+        try:
+            cleaned = argument.clean(value)
+        except (TypeError, ValueError, OverflowError):
+            raise InputError(f"{self.name}: {argument.requirement}. Got {value!r}.") from None
+        if cleaned is None and argument.required:
+            raise InputError(f"{self.name}: {argument.requirement}. None was given.")
+        if argument.kind == "step" and not (cleaned in step_files() and find(cleaned).is_summary):
+            hint = suggestion(cleaned, (step.name for step in summary_steps()), "choices")
+            raise InputError(f"{self.name}: {argument.requirement}. Got {value!r}. {hint}")
+        return cleaned
+
+    def columns_read(self, values: Mapping[str, Any]) -> list[str]:
+        """The source's columns that these values name, a wrapped step's included."""
+        names: list[str] = []
+        for name, value in values.items():
+            if value and self.arguments[name].item_kind == "column":
+                names += value if self.arguments[name].is_list else [value]
+        if self.wraps:
+            inner = find(values["step"])
+            names += inner.columns_read(inner.bind(values["args"]))
+        return names
+
+
+@cache
+def vocabulary() -> dict[str, dict[str, Any]]:
+    return tomllib.loads((STEP_FOLDER / "_shared" / "arguments.toml").read_text(encoding="utf-8"))
+
+
+def argument(name: str, like: str | None = None, **fields: Any) -> Argument:
+    """An argument from the shared vocabulary, with these fields changed."""
+    return Argument(name, **{**vocabulary().get(like or name, {}), **fields})
+
+
+@cache
+def load(path: Path) -> Step:
+    parts = STEP_FILE.fullmatch(path.read_text(encoding="utf-8"))
+    if not parts:
+        raise InputError(f"{path}: a step starts with its header, as TOML inside /* and */.")
+    header = tomllib.loads(parts["header"] + (parts["example"] or ""))
+    own = header.pop("arguments", {})
+    example = header.pop("example", None)
+    return Step(
+        name=path.stem,
+        family=path.parent.name,
+        template=parts["query"],
+        arguments={name: argument(name, **own.get(name, {})) for name in header.pop("takes")},
+        own_columns=tuple(Column(name, **fields) for name, fields in header.pop("columns").items()),
+        example=example and Example(**example),
+        **header,
+    )
+
+
+@cache
+def step_files() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(STEP_FOLDER.glob("[!_]*/*.sql"))}
+
+
+def find(name: str) -> Step:
+    """The step of that name, written with underscores or hyphens."""
+    if path := step_files().get(name.replace("-", "_")):
+        return load(path)
+    raise InputError(f'There is no step "{name}". {suggestion(name, step_files(), "steps")}')
+
+
+def all_steps() -> list[Step]:
+    return [load(path) for path in step_files().values()]
+
+
+def summary_steps() -> list[Step]:
+    return [step for step in all_steps() if step.is_summary]

@@ -1,0 +1,91 @@
+"""The commands that run a step, write it as a script, or evaluate."""
+
+import sys
+from typing import Any
+
+import click
+
+from .. import catalog, files, scripts
+from ..catalog import Step
+from ..errors import InputError
+from ..evaluation import evaluate
+from ..evaluation.request import EVALUATE
+from ..markup import printable
+from ..runner import OPTION_HELP, Options, run_step
+from ..session import Session
+from ..sources import query_source
+from .options import ENGINE, OUTPUT, ROWS, SOURCE, check_output, emit, step_options
+
+ABOUT_SOURCE = "SOURCE is a Parquet, CSV, TSV or JSON file, a quoted glob of them, or a table in --database."
+
+
+def evaluate_command() -> click.Command:
+    def run(path: str | None, format: str | None, **given: Any) -> None:
+        check_output(path, format, given)
+        report = evaluate(**given, progress=sys.stderr.isatty())
+        emit(report, path, format)
+        if (format or str(path).rpartition(".")[2]) in ("csv", "parquet"):  # these have no place for sentences
+            for sentence in [*report.notes, *report.findings]:
+                click.echo(printable(sentence), err=True)
+
+    parameters = [SOURCE, *step_options(EVALUATE), *ROWS, *OUTPUT, *ENGINE]
+    return click.Command("evaluate", callback=run, params=parameters, help=f"{EVALUATE.summary}\n\n{ABOUT_SOURCE}")
+
+
+def step_command(step: Step) -> click.Command:
+    def run(path: str | None, format: str | None, **given: Any) -> None:
+        check_output(path, format, given)
+        options = {name: given.pop(name) for name in OPTION_HELP if name in given}
+        emit(run_step(step, given.pop("source"), given, Options(**options, progress=sys.stderr.isatty())), path, format)
+
+    width = max(len(column.name) for column in step.columns)
+    columns = "\n".join(f"  {column.name:{width}}  {column.meaning}" for column in step.columns)
+    return click.Command(
+        step.name.replace("_", "-"),
+        callback=run,
+        params=[SOURCE, *step_options(step), *ROWS, *OUTPUT, *ENGINE],
+        help=f"{step.summary}\n\n{step.convention}\n\n{ABOUT_SOURCE}",
+        epilog=f"\b\nOne row is {step.row}:\n{columns}",
+    )
+
+
+class Scripts(click.Group):
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        return _script_command(catalog.find(cmd_name))
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(catalog.step_files())
+
+
+@click.group(cls=Scripts, subcommand_metavar="STEP [SOURCE] [OPTIONS]")
+def sql() -> None:
+    """Write a step as a script that DuckDB alone can run.
+
+    \b
+      duckeval sql roc_curve scored --actual churned --score p --into roc > roc.sql
+      duckdb warehouse.duckdb -f roc.sql
+    """
+
+
+def _script_command(step: Step) -> click.Command:
+    def run(source: str | None, where: str | None, query: str | None, into: str | None, example: bool, **given: Any) -> None:
+        if example:
+            click.echo(scripts.example_script(step), nl=False, color=True)
+            return
+        if (source is None) == (query is None):
+            raise InputError(f"{step.name}: give either a source (a file or a table) or a query.")
+        scripts.check_target(step, into, [source or "", *files.named_in(query or "")])
+        with Session(step.name) as session:
+            table = query_source(session, query) if query else files.named(str(source))
+        table = files.filtered(source or "", table, where) if where else table
+        click.echo(scripts.pipeline_script(step, table, step.bind(given), into), nl=False, color=True)
+
+    own = [
+        click.Option(
+            ["--into"],
+            metavar="TABLE",
+            help="The table, or .parquet, .csv or .json file, to replace if the verdict holds. Default: show the result.",
+        ),
+        click.Option(["--example"], is_flag=True, help="Write the worked example, which checks a known answer."),
+    ]
+    return click.Command(step.name, callback=run, params=[SOURCE, *step_options(step), *ROWS, *own], help=step.summary)

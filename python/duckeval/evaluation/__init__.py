@@ -1,0 +1,68 @@
+"""The main job: choose the task, chain its steps, and say what stands out."""
+
+import os
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from ..errors import InputError
+from ..runner import Options, opened
+from ..session import Connection
+from .chain import Chain
+from .choice import choose_task
+from .report import Report
+from .request import EVALUATE, check_arguments
+from .tasks import TASKS
+
+__all__ = ["Report", "evaluate"]
+
+Label = str | float | bool
+
+
+def evaluate(
+    source: Any = None,
+    actual: str | None = None,
+    *,
+    score: str | Sequence[str] | None = None,
+    predicted: str | Sequence[str] | None = None,
+    task: Literal["binary", "classification", "regression"] | None = None,
+    positive: Label | None = None,
+    threshold: float | None = None,
+    classes: Sequence[Label] | None = None,
+    unknown: Label | None = None,
+    features: int | None = None,
+    fold: str | None = None,
+    weight: str | None = None,
+    by: str | Sequence[str] | None = None,
+    missing: Literal["error", "drop", "unknown"] = "error",
+    label_case: Literal["error", "ignore", "match"] = "error",
+    connection: Connection | str | os.PathLike[str] | None = None,
+    where: str | None = None,
+    query: str | None = None,
+    memory_limit: str | None = None,
+    threads: int | None = None,
+    progress: bool = False,
+) -> Report:
+    """Evaluate a table of predictions, and say in plain words what stands out.
+
+    Give `score` for scores or probabilities of one class, or `predicted` for labels or numbers. Several columns are
+    compared side by side, on the same rows. `fold` pools out-of-fold predictions. The task follows from the
+    arguments and the values, unless `task` names it. The other arguments are those of the steps: see
+    `binary_metrics`, `classification_metrics` and `regression_metrics`.
+
+    The report holds each step's result by name, such as `report["binary_metrics"]`, and `report.findings`.
+    """
+    values = EVALUATE.bind({name: value for name, value in locals().items() if name in EVALUATE.arguments})
+    if bool(values["score"]) == bool(values["predicted"]):
+        raise InputError("evaluate: give either score (scores of one class) or predicted (labels or numbers).")
+    options = Options(connection, where, query, memory_limit, threads, progress)
+    with opened("evaluate", source, EVALUATE.columns_read(values), options) as (session, table):
+        chain = Chain(session, table, values)
+        name, reason = choose_task(chain)
+        check_arguments(name, values)
+        report = Report(name, os.fspath(source) if isinstance(source, str | os.PathLike) else "", chain.results)
+        if where:
+            report.notes.append(f"Only rows where {where}.")
+        if reason:
+            report.notes.append(reason)
+        TASKS[name](chain, report)
+        return report

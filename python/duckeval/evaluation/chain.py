@@ -1,0 +1,100 @@
+"""The steps of one evaluation, run on rows that are parsed once."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from .. import catalog
+from ..catalog import STEP_FOLDER, Step
+from ..formulas import inlined
+from ..quoting import identifier, literal, literals
+from ..result import Result
+from ..runner import execute
+from ..session import Session
+from ..templates import Table, render
+from .request import EVALUATE
+
+
+class Chain:
+    """Gives each step the evaluation's arguments that it takes, and keeps its result by name."""
+
+    def __init__(self, session: Session, table: Table, values: Mapping[str, Any]) -> None:
+        self.session = session
+        self.values = dict(values)
+        self.models: list[str] = values["score"] or values["predicted"]
+        self.results: dict[str, Result] = {}
+        self._columns = list({name.lower(): name for name in EVALUATE.columns_read(values)}.values())
+        self._is_parsed = table.costly
+        self.table = session.load(table, _select(self._columns)) if table.costly else table
+
+    @property
+    def compares(self) -> bool:
+        return len(self.models) > 1
+
+    @cached_property
+    def kinds(self) -> dict[str, dict[str, Any]]:
+        """What the truth and each model's column hold, by name in lower case."""
+        names = {name.lower() for name in [self.values["actual"], *self.models]}
+        return {row["name"]: row for row in self.survey("column_survey", surveyed=sorted(names))}
+
+    def prepare(self, role: str, numbers: Sequence[str]) -> None:
+        """Put the models' values in one column, to serve as `role`. Text that is all numbers is cast just once."""
+        if self._is_parsed and not self.table.is_small:
+            clean = {name.lower() for name in numbers if self._is_all_numbers(name)}
+            clean -= {name.lower() for name in self.values["by"] or ()}
+            casts = (f"CAST(src.{identifier(name)} AS DOUBLE) AS {identifier(name)}" for name in clean)
+            if clean and "FLOAT" not in self.session.columns(self.table).values():
+                self.table = self.session.load(self.table, f"* REPLACE ({', '.join(casts)})")
+        self.values.update({"score": None, "predicted": None, role: self.models[0]})
+        if self.compares:
+            stack = catalog.find("stack_models")
+            narrow = Table(f"(SELECT {_select(self._columns)} FROM {self.table} AS src)")
+            self.table = self._stored(stack, narrow, stack.bind({"models": self.models}))
+            self.values.update({role: "value", "by": [*(self.values["by"] or ()), "model"]})
+
+    def run(self, name: str, only_models: Sequence[str] | None = None, **arguments: Any) -> Result:
+        step, table = catalog.find(name), self.table
+        if only_models and self.compares:
+            condition = f"model IN ({', '.join(map(literal, only_models))})"
+            table = Table(f"(FROM {table} WHERE {condition})", is_small=table.is_small)
+        self.results[name] = execute(self.session, step, table, self.bound(step, arguments))
+        return self.results[name]
+
+    def keep(self, name: str) -> tuple[Result, Table]:
+        """Run a step, and leave its result in a table for SQL to read."""
+        step = catalog.find(name)
+        values = self.bound(step, {})
+        stored = self._stored(step, self.table, values)
+        self.results[name] = Result(step, self.table, values, self.session.fetch(f"FROM {stored}", stored.is_small))
+        return self.results[name], stored
+
+    def pool(self, name: str) -> Result | None:
+        if not self.values["fold"]:
+            return None
+        return self.run("pool_folds", step=name, args=self._taken_by(catalog.find(name)))
+
+    def survey(self, name: str, **arguments: Any) -> list[dict[str, Any]]:
+        step = catalog.load(STEP_FOLDER / "_evaluate" / f"{name}.sql")
+        return list(execute(self.session, step, self.table, self.bound(step, arguments)))
+
+    def label_keys(self, labels: Sequence[str]) -> list[str]:
+        """Labels as the steps compare them."""
+        key = f"cased_label(label_key(label), {literal(self.values['label_case'])})"
+        return list(self.session.value(inlined(f"SELECT list_transform({literals(labels)}, lambda label: {key})")))
+
+    def bound(self, step: Step, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        return step.bind({**self._taken_by(step), **arguments})
+
+    def _taken_by(self, step: Step) -> dict[str, Any]:
+        return {name: value for name, value in self.values.items() if name in step.arguments}
+
+    def _stored(self, step: Step, source: Table, values: Mapping[str, Any]) -> Table:
+        return self.session.load(Table(f"({render(step, source, values, inline=True)})", is_small=self.table.is_small))
+
+    def _is_all_numbers(self, name: str) -> bool:
+        kind = self.kinds.get(name.lower())
+        return bool(kind and kind["numbers"] == kind["present"])
+
+
+def _select(names: Sequence[str]) -> str:
+    return ", ".join(f"src.{identifier(name)}" for name in names)

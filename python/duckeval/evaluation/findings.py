@@ -1,0 +1,127 @@
+"""Plain sentences about what stands out in the results. They compare figures, and compute none."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from ..layout import slice_name
+from ..result import Result
+
+Row = Mapping[str, Any]
+Rule = Callable[[Row], str | None]
+
+RARE = 0.1  # the prevalence below which positives count as rare
+SURE = 3.0  # how many standard errors a gap must be before it is reported
+ERROR_RATIO = 1.2  # and by what factor the errors must differ from those that the scores promise
+
+
+def found(rows: Iterable[Row], keys: Sequence[str], *rules: Rule) -> Iterator[str]:
+    """What each rule finds, once: in the first row where it applies, with a count of the others."""
+    rows = [row for row in rows if row.get("rows") != 0]
+    for rule in rules:
+        if hits := [(row, text) for row in rows if (text := rule(row))]:
+            is_everywhere = len(hits) == len(rows) > 1 and len({text for _, text in hits}) == 1
+            yield ("" if is_everywhere else _placed([row for row, _ in hits], keys)) + hits[0][1]
+
+
+def undefined(result: Result, shown: Sequence[str], skip: Callable[[Row], bool] = lambda _: False) -> Iterator[str]:
+    """A sentence for each reason why a figure that is shown is NULL."""
+    by_reason = defaultdict(list)
+    for column in result.step.columns:
+        if column.undefined and column.name in shown:
+            by_reason[column.undefined].append(column.name)
+    rows = [row for row in result if not skip(row)]
+    for reason, names in by_reason.items():
+        text = f"{' and '.join(names)} {'is' if len(names) == 1 else 'are'} undefined (NULL), because {reason}."
+        yield from found(rows, result.keys, _if_null(names[0], text))
+
+
+def _if_null(name: str, text: str) -> Rule:
+    return lambda row: text if row[name] is None else None
+
+
+def _placed(rows: Sequence[Row], keys: Sequence[str]) -> str:
+    if not keys:
+        return ""
+    others = "; ".join(slice_name(row, keys) for row in rows[1:3])
+    others += f"; and {len(rows) - 3:,} more" if len(rows) > 3 else ""
+    return f"For {slice_name(rows[0], keys)}" + (f" (also {others}): " if others else ": ")
+
+
+def emptied(result: Result) -> Iterator[str]:
+    if rows := [row for row in result if row["rows"] == 0]:
+        yield _placed(rows, result.by) + "Every row was dropped for a missing value, so there are no figures."
+
+
+def no_better_than_guessing(row: Row) -> str | None:
+    if row["accuracy"] is None or row["accuracy"] > row["baseline_accuracy"] + 1e-12:
+        return None
+    return (
+        f"Accuracy ({row['accuracy']:.1%}) is no better than always guessing the commonest class "
+        f"({row['baseline_accuracy']:.1%})."
+    )
+
+
+def worse_than_chance(row: Row) -> str | None:
+    if row["roc_auc"] is None or row["roc_auc"] >= 0.5 - 1e-12:
+        return None
+    return (
+        f"ROC AUC is {row['roc_auc']:.3f}, below 0.5: the ranking is worse than chance. "
+        "Check that a high score stands for the positive class."
+    )
+
+
+def not_probabilities(row: Row) -> str | None:
+    if row["log_loss"] is not None:
+        return None
+    text = "Some scores are outside 0 to 1, so they are not probabilities: log loss and Brier are undefined (NULL)"
+    return text + (", and so are the decisions until you give a threshold." if row["tp"] is None else ".")
+
+
+def rare_positives(survey: Row) -> str | None:
+    if not 0 < survey["prevalence"] < RARE:
+        return None
+    text = (
+        f"Positives are rare ({survey['prevalence'] * 100:.2g}%), so read average precision before ROC AUC, "
+        "which many easy negatives flatter."
+    )
+    return text + " Calibration uses quantile bins." * survey["probabilities"]
+
+
+def hard_labels(survey: Row) -> str | None:
+    if survey["score_values"] == 1:
+        return "Every row has the same score, so nothing is ranked."
+    if survey["score_values"] != 2:
+        return None
+    return (
+        "The scores take only two values, so they are really hard labels. ROC AUC and average precision then "
+        "describe one decision, not a ranking. Give the model's scores, or give this column as predicted."
+    )
+
+
+def one_sided_labels(survey: Row) -> str | None:
+    if not abs(survey["unlabelled_z"] or 0) > SURE:
+        return None
+    return (
+        f"Labels are missing for {survey['unlabelled_if_flagged']:.1%} of the rows at or above the threshold and "
+        f"{survey['unlabelled_if_not']:.1%} of those below, as when they arrive late or only flagged rows are "
+        "checked. The rows that are left are no fair sample, so every figure may be biased."
+    )
+
+
+def misplaced_confidence(survey: Row) -> str | None:
+    expected, observed = survey["expected_error_rate"], survey["error_rate"]
+    if not survey["probabilities"] or survey["score_values"] in (1, 2) or abs(survey["error_z"]) <= SURE:
+        return None
+    if observed <= expected * ERROR_RATIO and expected <= observed * ERROR_RATIO:
+        return None
+    return (
+        f"The scores are {'over' if observed > expected else 'under'}-confident: they promise that the likelier class "
+        f"is wrong {expected:.1%} of the time, and it is wrong {observed:.1%} of the time."
+    )
+
+
+def worse_than_the_mean(row: Row) -> str | None:
+    if row["r2"] is None or row["r2"] > 0:
+        return None
+    return f"R² is {row['r2']:.3g}: the predictions are no better than always guessing the mean."

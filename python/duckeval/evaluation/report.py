@@ -1,0 +1,77 @@
+"""What `evaluate` returns."""
+
+import os
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+from .. import markup, output
+from ..errors import suggestion
+from ..markup import Block, name_of
+from ..result import Result
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+TITLES = {"binary": "Binary classification", "classification": "Classification", "regression": "Regression"}
+
+
+class Report(Mapping[str, Result]):
+    """Each step's result by name, with `task`, `notes` on what was evaluated, and plain-words `findings`."""
+
+    def __init__(self, task: str, source: str, results: dict[str, Result]) -> None:
+        self.task = task
+        self.source = source
+        self.notes: list[str] = []
+        self.findings: list[str] = []
+        self.sections: list[Block] = []
+        self._results = results
+
+    def __getitem__(self, name: str) -> Result:
+        if name not in self._results:
+            raise KeyError(f'The report has no result "{name}". {suggestion(str(name), self, "results")}')
+        return self._results[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._results)
+
+    def __len__(self) -> int:
+        return len(self._results)
+
+    def blocks(self, whole: bool = False) -> list[Block]:
+        title = f"{TITLES[self.task]}: {self.source}" if self.source else TITLES[self.task]
+        findings = [Block("Findings", notes=self.findings, bullets=True)] if self.findings else []
+        return [Block(title, notes=self.notes), *self.sections, *findings]
+
+    def to_json(self) -> dict[str, Any]:
+        results = {name: result.to_json() for name, result in self.items()}
+        return {"task": self.task, "notes": self.notes, "findings": self.findings, "results": results}
+
+    def to_arrow(self) -> "pa.Table":
+        """Every figure in one long table: step, the `by` columns, item (a class, a bin…), metric and value."""
+        import pyarrow as pa
+
+        by = next(iter(self.values())).by
+        step, item, metric, value = (name + "_" * (name in by) for name in ("step", "item", "metric", "value"))
+        return pa.Table.from_pylist([
+            {
+                step: name,
+                **{key: row[key] for key in by},
+                item: " → ".join(name_of(row[key]) for key in result.keys if key not in by) or None,
+                metric: column,
+                value: None if row[column] is None else float(row[column]),
+            }
+            for name, result in self.items()
+            for figures in [[column for column in result.columns if column not in result.keys]]
+            for row in result
+            for column in figures
+        ])  # fmt: skip
+
+    def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
+        """Write a .json, .md, .txt, .csv or .parquet file, whole or not at all."""
+        output.save(self, path, format)
+
+    def __repr__(self) -> str:
+        return markup.as_text(self.blocks())
+
+    def _repr_html_(self) -> str:
+        return markup.as_html(self.blocks())

@@ -1,0 +1,88 @@
+"""How a file or a table is named in SQL. The macros apply the same patterns as the runner."""
+
+import glob
+import re
+from pathlib import Path
+
+from .errors import InputError, suggestion
+from .quoting import identifier, literal
+from .templates import Table
+
+COMPRESSED = r"(\.gz|\.zst)?$"
+# Text is read as text and cast by its role: a sniffed type turns a late 0.7 into 1, and 01 into 1. Nor may the
+# sniffer find a comment character, a quote or rows to skip, each of which would lose rows without a word.
+CSV_OPTIONS = """header = true, all_varchar = true, quote = '"', escape = '"', comment = ''"""
+TEXT_FILE = rf"(?i)\.(csv|tsv|txt){COMPRESSED}"
+# A pattern for the path, the call that reads it, and whether parsing costs more than keeping the rows.
+READERS = (
+    (r"(?i)\.(parquet|pq)$", "read_parquet({}, union_by_name = true)", False),
+    (TEXT_FILE, f"read_csv({{}}, {CSV_OPTIONS}, skip = 0)", True),
+    (rf"(?i)\.(json|jsonl|ndjson){COMPRESSED}", "read_json({}, sample_size = -1, union_by_name = true)", True),
+)
+NAME_PART = r'("([^"]|"")+"|[^".]+)'
+QUALIFIED_NAME = rf"^{NAME_PART}(\.{NAME_PART}){{0,2}}$"
+# Below these sizes, planning a query takes longer than running it.
+SMALL_ROWS = 50_000
+SMALL_TEXT_BYTES = 1_000_000
+
+
+def is_file(name: str) -> bool:
+    return any(re.search(pattern, name) for pattern, _, _ in READERS)
+
+
+def is_text_file(name: str) -> bool:
+    return bool(re.search(TEXT_FILE, name))
+
+
+def table_name(name: str) -> str:
+    """A name such as `scored`, `main.scored` or `"odd.name"`, with each part quoted."""
+    if not re.match(QUALIFIED_NAME, name):
+        return identifier(name)
+    parts = (part[0] for part in re.finditer(NAME_PART, name))
+    return ".".join(part if part.startswith('"') else identifier(part) for part in parts)
+
+
+def named(name: str) -> Table:
+    """The file, glob or table of that name, which need not exist yet."""
+    for pattern, reader, costly in READERS:
+        if re.search(pattern, name):
+            # A file that is there is meant as it is spelt, even if its name looks like a pattern.
+            return Table(reader.format(literal(glob.escape(name) if Path(name).is_file() else name)), costly)
+    return Table(table_name(name))
+
+
+def named_in(query: str) -> list[str]:
+    """The strings in a query that look like data files."""
+    strings = (text.replace("''", "'") for text in re.findall(r"'((?:[^']|'')*)'", query))
+    return [text for text in strings if is_file(text)]
+
+
+def matches(name: str) -> list[Path]:
+    """The files that a path or a glob stands for."""
+    path = Path(name).expanduser()
+    found = [path] if path.is_file() else map(Path, glob.glob(str(path), recursive=True))  # noqa: PTH207
+    return [one for one in found if one.is_file()]
+
+
+def local_paths(name: str) -> list[Path]:
+    """The same, for a source that must exist. A URL has none, and is DuckDB's to open."""
+    if (paths := matches(name)) or "://" in name:
+        return paths
+    path = Path(name).expanduser()
+    neighbours = [other.name for other in path.parent.glob("*") if is_file(other.name)]
+    hint = suggestion(path.name, neighbours, "data files there") if neighbours else "Check the path."
+    raise InputError(f'There is no file "{name}". {hint}')
+
+
+def filtered(name: str, table: Table, condition: str) -> Table:
+    """The rows of a source that meet the user's condition."""
+    if not is_text_file(name):
+        return Table(f"(FROM {table} WHERE (\n{condition}\n))", table.costly, table.is_small)
+    # The condition sees numbers and dates as such, while the step still reads every column as text.
+    typed = table.sql.replace("all_varchar = true", "sample_size = -1, files_to_sniff = -1")
+    return Table(
+        f"(SELECT text_rows.* FROM {table} AS text_rows\n"
+        f"POSITIONAL JOIN (SELECT (\n{condition}\n) AS duckeval_kept FROM {typed}) WHERE duckeval_kept)",
+        costly=True,
+        is_small=table.is_small,
+    )

@@ -1,0 +1,109 @@
+"""Results and reports as files and streams, written whole or not at all."""
+
+import json
+import math
+import os
+import shutil
+import tempfile
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO, Protocol
+
+from . import markup
+from .errors import InputError
+from .quoting import identifier, literal
+from .session import Session
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+FORMATS = {".txt": "table", ".csv": "csv", ".json": "json", ".md": "markdown", ".parquet": "parquet"}
+
+
+class Writable(Protocol):
+    def blocks(self, whole: bool = False) -> list[markup.Block]: ...
+    def to_json(self) -> Any: ...
+    def to_arrow(self) -> "pa.Table": ...
+
+
+def format_of(path: str | os.PathLike[str], format: str | None) -> str:
+    """The format that was asked for, or else the one that the file's name implies."""
+    format = format or FORMATS.get(Path(path).suffix.lower())
+    if format not in FORMATS.values():
+        raise InputError(
+            f'Cannot tell how to write "{path}". End its name in {", ".join(FORMATS)}, '
+            f"or set the format to {', '.join(FORMATS.values())}."
+        )
+    return str(format)
+
+
+def save(content: Writable, path: str | os.PathLike[str], format: str | None) -> None:
+    format = format_of(path, format)
+    with _replacing(Path(path)) as stream:
+        write(content, stream, format)
+
+
+def write(content: Writable, stream: BinaryIO, format: str) -> None:
+    if format in ("csv", "parquet"):
+        _copy(content.to_arrow(), stream, format)
+        return
+    if format == "json":
+        text = json.dumps(_finite(content.to_json()), indent=2, ensure_ascii=False, default=str)
+    else:
+        text = (markup.as_markdown if format == "markdown" else markup.as_text)(content.blocks(whole=True))
+    stream.write(f"{text}\n".encode())
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no infinity, so an infinite threshold is written as text."""
+    if isinstance(value, dict):
+        return {key: _finite(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_finite(item) for item in value]
+    return json.dumps(value) if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _copy(table: "pa.Table", stream: BinaryIO, format: str) -> None:
+    with Session("output") as session, tempfile.TemporaryDirectory() as folder:
+        source = session.register(table)
+        columns = ", ".join(_csv_column(*column) for column in session.columns(source).items())
+        path = Path(folder, "result")
+        query = f"SELECT {columns if format == 'csv' else '*'} FROM {source}"
+        session.rows(f"COPY ({query}) TO {literal(str(path))} (FORMAT {format})")
+        with path.open("rb") as written:
+            shutil.copyfileobj(written, stream)
+
+
+def _csv_column(name: str, kind: str) -> str:
+    """Text that a spreadsheet would run as a formula gets an apostrophe before it. Numbers stay numbers."""
+    column = identifier(name)
+    if kind == "VARCHAR":
+        starts_formula = rf"regexp_matches({column}, '^(\s*[=+@-]|[\t\r])')"
+        is_text = f"isfinite(TRY_CAST({column} AS DOUBLE)) IS NOT TRUE"
+        column = f"if({starts_formula} AND {is_text}, '''' || {column}, {column})"
+    heading = "'" + name if name.lstrip().startswith(("=", "+", "@", "-")) else name
+    return f"{column} AS {identifier(heading)}"
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[BinaryIO]:
+    """A stream whose bytes take the file's place only once they are all there."""
+    try:
+        if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
+            with path.open("wb") as stream:
+                yield stream
+            return
+        target = path.resolve()
+        draft = target.with_name(f".duckeval-{uuid.uuid4().hex}")
+        try:
+            with draft.open("xb") as stream:
+                if target.exists():
+                    shutil.copymode(target, draft)
+                yield stream
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f'Cannot write "{path}": {error.strerror}.') from None

@@ -1,0 +1,97 @@
+"""What a step returns."""
+
+import os
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+from . import layout, markup, output, scripts
+from .catalog import Step
+from .data import Data, as_arrow
+from .errors import InputError, suggestion
+from .templates import Table
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+class Result:
+    """A step's table, with the `by` columns first. It is a source for further steps, and for any Arrow reader.
+
+    `result["roc_auc"]` is a column, `result.row()` the only row, and iterating gives each row as a dict.
+    """
+
+    verdict = "as expected"  # a result whose verdict fails is never made
+
+    def __init__(self, step: Step, source: Table, arguments: Mapping[str, Any], data: Data) -> None:
+        self.step = step
+        self.arguments = arguments
+        self.data = data
+        self._source = source
+
+    @property
+    def sql(self) -> str:
+        """The SQL of the step, after the macros that it calls."""
+        return scripts.statement(self.step, self._source, self.arguments)
+
+    @property
+    def columns(self) -> list[str]:
+        return self.data.column_names
+
+    @property
+    def by(self) -> list[str]:
+        return list(self.arguments.get("by") or ())
+
+    @property
+    def keys(self) -> list[str]:
+        """The columns that say which row is which."""
+        return [*self.by, *(column.name for column in self.step.columns if column.key)]
+
+    def __len__(self) -> int:
+        return len(self.data)
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        for start in range(0, len(self), 10_000):
+            yield from self.data.slice(start, 10_000).to_pylist()
+
+    def __getitem__(self, name: str) -> list[Any]:
+        if name not in self.columns:
+            raise KeyError(f'There is no column "{name}". {suggestion(str(name), self.columns, "columns")}')
+        return list(self.to_arrow()[name].to_pylist())
+
+    def row(self) -> dict[str, Any]:
+        """The row of a result that has exactly one."""
+        if len(self) != 1:
+            raise InputError(f"{self.step.name}: the result has {len(self)} rows, not one. Iterate over it.")
+        return next(iter(self))
+
+    def to_arrow(self) -> "pa.Table":
+        self.data = as_arrow(self.data)
+        return self.data
+
+    def to_pandas(self) -> Any:
+        return self.to_arrow().to_pandas()
+
+    def to_polars(self) -> Any:
+        import polars
+
+        return polars.from_arrow(self.to_arrow())
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self.to_arrow().__arrow_c_stream__(requested_schema)
+
+    def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
+        """Write a .parquet, .csv, .json, .md or .txt file, whole or not at all."""
+        output.save(self, path, format)
+
+    def blocks(self, whole: bool = False) -> list[markup.Block]:
+        """The result laid out for reading. A long one is cut short, unless `whole`."""
+        return layout.result_blocks(self, whole)
+
+    def to_json(self) -> Any:
+        return list(self)
+
+    def __repr__(self) -> str:
+        return markup.as_text(self.blocks())
+
+    def _repr_html_(self) -> str:
+        return markup.as_html(self.blocks())

@@ -1,0 +1,159 @@
+"""A DuckDB connection for the length of one call, and what the call puts in it."""
+
+import os
+import tempfile
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache, lru_cache
+from typing import Any
+
+import duckdb
+
+from .data import ARROW_TYPES, Data, PlainRows
+from .errors import InputError, from_duckdb
+from .quoting import literal
+from .templates import Table
+
+Connection = duckdb.DuckDBPyConnection
+
+
+class Session:
+    """Runs SQL, turns DuckDB's errors into ours, and removes its tables and settings on exit."""
+
+    def __init__(
+        self,
+        task: str,
+        connection: Connection | str | os.PathLike[str] | None = None,
+        memory_limit: str | None = None,
+        threads: int | None = None,
+    ) -> None:
+        self.task = task
+        self.has_database = connection is not None
+        self._is_callers = isinstance(connection, Connection)
+        self._names = 0
+        limits = {name: value for name, value in (("memory_limit", memory_limit), ("threads", threads)) if value}
+        with ExitStack() as cleanup, self._translating("cannot set up DuckDB"):
+            self._cleanup = cleanup
+            if isinstance(connection, Connection):
+                self.connection = connection
+            elif connection is not None:
+                self.connection = cleanup.enter_context(duckdb.connect(connection, read_only=True))
+                limits["temp_directory"] = _spill_folder()
+            else:
+                self.connection = cleanup.enter_context(_engine() if limits else _shared_engine(os.getpid()).cursor())
+            for name, value in limits.items():
+                self._set(name, value)
+            self._cleanup = cleanup.pop_all()
+
+    def __enter__(self) -> "Session":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
+
+    def show_progress(self) -> None:
+        from .progress import progress_bar
+
+        self._set("enable_progress_bar_print", False)
+        self._set("enable_progress_bar", True)
+        self._cleanup.enter_context(progress_bar(self.task, self.connection.query_progress))
+
+    def fetch(self, sql: str, is_small: bool) -> Data:
+        with self._translating(""):
+            cursor = self.connection.execute(_parsed(sql))
+            types = {column[0]: str(column[1]) for column in cursor.description}
+            if is_small and ARROW_TYPES.keys() >= set(types.values()):
+                return PlainRows(types, cursor.fetchall())
+            table: Data = cursor.to_arrow_table()
+            return table
+
+    def rows(self, sql: str, doing: str = "") -> list[dict[str, Any]]:
+        with self._translating(doing):
+            cursor = self.connection.execute(_parsed(sql))
+            names = [column[0] for column in cursor.description]
+            return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+
+    def script(self, sql: str) -> Any:
+        """Run several statements, and give the first value of the last."""
+        with self._translating(""):
+            return self.connection.execute(sql).fetchall()[0][0]
+
+    def value(self, sql: str, doing: str = "") -> Any:
+        return next(iter(self.rows(sql, doing)[0].values()))
+
+    def columns(self, table: Table, doing: str = "") -> dict[str, str]:
+        """The type of each column, by name."""
+        with self._translating(doing):
+            relation = self.connection.sql(f"FROM {table}")
+            return dict(zip(relation.columns, map(str, relation.types), strict=True))
+
+    def register(self, data: Any) -> Table:
+        name = self._new_name()
+        with self._translating("cannot read the source"):
+            self.connection.register(name, data)
+        self._on_exit(lambda: self.connection.unregister(name))
+        return Table(name)
+
+    def load(self, table: Table, columns: str = "*") -> Table:
+        """A copy that can be scanned many times. It spills to disk if memory is short."""
+        name = self._new_name()
+        self.rows(f"CREATE TEMP TABLE {name} AS SELECT {columns} FROM {table} AS src")
+        self._on_exit(lambda: self.connection.execute(f"DROP TABLE temp.{name}"))
+        return Table(name, is_small=table.is_small)
+
+    def _new_name(self) -> str:
+        self._names += 1
+        return f"duckeval_source_{self._names}"
+
+    def _set(self, name: str, value: Any) -> None:
+        before = self.value(f"SELECT current_setting('{name}')")
+        self.connection.execute(f"SET {name} = {literal(str(value))}")
+        if self._is_callers:
+            self._on_exit(lambda: self.connection.execute(f"SET {name} = {literal(str(before))}"))
+
+    def _on_exit(self, undo: Callable[[], object]) -> None:
+        def attempt() -> None:
+            # In a caller's failed transaction nothing can be undone, and their rollback will do it.
+            with suppress(duckdb.Error):
+                undo()
+
+        self._cleanup.callback(attempt)
+
+    @contextmanager
+    def _translating(self, doing: str) -> Iterator[None]:
+        try:
+            yield
+        except duckdb.Error as error:
+            raise from_duckdb(error, f"{self.task}: {doing}" if doing else self.task) from None
+        except RuntimeError as error:
+            if isinstance(error.__cause__, KeyboardInterrupt):
+                self.connection.interrupt()
+                raise KeyboardInterrupt from None
+            raise
+
+
+@lru_cache(maxsize=128)
+def _parsed(sql: str) -> duckdb.Statement:
+    """Parsing a step takes a fifth of its time on a small table, and a loop runs the same text again."""
+    statements = _shared_engine(os.getpid()).cursor().extract_statements(sql)
+    if len(statements) != 1:
+        raise InputError("A filter or a query must not hold more than one statement.")
+    return statements[0]
+
+
+def _spill_folder() -> str:
+    """DuckDB makes the folder when it first needs it, and removes it on closing."""
+    return os.path.join(tempfile.gettempdir(), f"duckeval-{uuid.uuid4().hex}")  # noqa: PTH118
+
+
+def _engine() -> Connection:
+    connection = duckdb.connect(config={"temp_directory": _spill_folder()})
+    # A name in a user's query must not find one of the runner's Python variables.
+    return connection.execute("SET GLOBAL python_enable_replacements = false")
+
+
+@cache
+def _shared_engine(_process: int) -> Connection:
+    """Opening a database takes longer than a small step, so calls share one, each with a cursor of its own."""
+    return _engine()

@@ -1,0 +1,153 @@
+"""Every kind of source, opened as a table that a step can read."""
+
+import dataclasses
+import json
+import os
+import re
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from . import files
+from .errors import InputError, suggestion
+from .quoting import identifier, literal
+from .session import Session
+from .templates import Table
+
+
+def open_source(
+    session: Session, source: Any, wanted: Sequence[str], *, whole: bool = False, where: str | None = None
+) -> Table:
+    """The source as SQL, once it is known to have the wanted columns. Others are kept only if `whole`."""
+    if source is None:
+        raise InputError(f"{session.task}: give a source (a file, a table or a frame), or a query.")
+    if isinstance(source, Table):
+        name, table = "", source
+        check_columns(session, wanted, session.columns(table))
+    elif isinstance(source, str | os.PathLike):
+        name = os.fspath(source)
+        table = _file(session, name) if files.is_file(name) else _database_table(session, name)
+        check_columns(session, wanted, session.columns(table, f'cannot read "{name}"'))
+    else:
+        name, table = "", _in_memory(session, source, wanted, whole=whole or bool(where))
+    return files.filtered(name, table, where) if where else table
+
+
+def query_source(session: Session, query: str) -> Table:
+    """A SELECT as a source. It is run once, whatever it costs and even if it samples."""
+    parsed = json.loads(session.value(f"SELECT json_serialize_sql({literal(query)})"))
+    if parsed["error"] or len(parsed["statements"]) != 1:
+        reason = parsed.get("error_message", "there are several statements")
+        raise InputError(f"{session.task}: query must be one SELECT: {reason}.")
+    text_files = _alias_text_files(parsed)
+    if not text_files:
+        return Table(f"(\n{query.strip().rstrip(';')}\n)", costly=True)
+    # Types guessed from a file's first rows would turn a later 0.7 into 1. A CTE of the file's name reads it all.
+    sniffed = ", ".join(
+        f"{identifier(name)} AS (FROM read_csv({literal(name)}, sample_size = -1, files_to_sniff = -1))"
+        for name in sorted(text_files)
+    )
+    aliased = session.value(f"SELECT json_deserialize_sql({literal(json.dumps(parsed))})")
+    return Table(f"(WITH {sniffed} FROM ({aliased}))", costly=True)
+
+
+def _alias_text_files(node: Any) -> set[str]:
+    """The text files that a parsed query reads by bare name. Each is given the alias that it has by default."""
+    if isinstance(node, dict) and node.get("type") == "BASE_TABLE" and files.is_text_file(node["table_name"]):
+        node["alias"] = node["alias"] or Path(node["table_name"]).name.split(".")[0]
+        return {node["table_name"]}
+    children = node.values() if isinstance(node, dict) else node if isinstance(node, list) else ()
+    return {name for child in children for name in _alias_text_files(child)}
+
+
+def check_columns(session: Session, wanted: Sequence[str], columns: Mapping[str, Any] | Sequence[str]) -> None:
+    lowered = {column.lower() for column in columns}
+    for name in wanted:
+        if name.lower() not in lowered:
+            raise InputError(f'{session.task}: there is no column "{name}". {suggestion(name, columns, "columns")}')
+        # Of two columns whose names differ only in case, DuckDB renames the second, and the name finds the first.
+        if name not in columns and f"{name}_1" in columns:
+            raise InputError(
+                f'{session.task}: two columns are called "{name}" but for letter case. Use "{name}_1" for the second.'
+            )
+
+
+def _file(session: Session, name: str) -> Table:
+    paths = files.local_paths(name)
+    table = files.named(name)
+    if len(paths) > 1 and files.is_text_file(name):
+        table = Table(table.sql.replace("skip = 0", "skip = 0, union_by_name = true"), costly=True)
+    is_small = bool(paths) and sum(path.stat().st_size for path in paths) < files.SMALL_TEXT_BYTES
+    return dataclasses.replace(table, is_small=is_small and (table.costly or _is_small(session, table, name)))
+
+
+def _database_table(session: Session, name: str) -> Table:
+    if not session.has_database or "/" in name and Path(name).exists():
+        raise InputError(
+            f'{session.task}: "{name}" is not a .parquet, .csv, .tsv or .json file. '
+            "If it is a table, give its database too (--database, or connection= in Python)."
+        )
+    table = files.named(name)
+    if re.search(r'[."]', name) and session.value(
+        f"SELECT count(*) FROM information_schema.tables WHERE table_name = {literal(name)}"
+    ):
+        return Table(identifier(name))
+    return table
+
+
+def _is_small(session: Session, table: Table, name: str) -> bool:
+    return bool(session.value(f"SELECT count(*) FROM {table}", f'cannot read "{name}"') < files.SMALL_ROWS)
+
+
+def _in_memory(session: Session, source: Any, wanted: Sequence[str], *, whole: bool) -> Table:
+    """A relation, a frame, an Arrow table or stream, or a dict of columns. Only what is needed is converted."""
+    import pyarrow as pa
+
+    def needed(columns: Sequence[Any]) -> list[Any]:
+        names = {str(column): column for column in columns}
+        check_columns(session, wanted, list(names))
+        by_case = {name.lower(): name for name in reversed(names)}
+        chosen = {name if name in names else by_case[name.lower()] for name in wanted}
+        for name in chosen:
+            if by_case[name.lower()] != name and (whole or by_case[name.lower()] in chosen):
+                raise InputError(f'{session.task}: two columns are called "{name}" but for letter case. Rename one.')
+        return [column for name, column in names.items() if whole or name in chosen]
+
+    pandas, polars = sys.modules.get("pandas"), sys.modules.get("polars")
+    try:
+        if isinstance(source, duckdb.DuckDBPyRelation):
+            source = source.project(", ".join(map(identifier, needed(source.columns))))
+            if session.has_database:
+                return session.register(source)
+            return session.load(session.register(source.to_arrow_reader()))
+        if isinstance(source, Mapping):
+            table = pa.table({str(name): source[name] for name in needed(list(source))})
+        elif pandas and isinstance(source, pandas.DataFrame):
+            source = source.reset_index() if any(set(source.index.names) - set(source.columns)) else source
+            table = pa.Table.from_pandas(source[needed(list(source.columns))], preserve_index=False)
+        elif polars and isinstance(source, polars.DataFrame | polars.LazyFrame):
+            table = pa.table(source.lazy().select(polars.nth(_places(source, needed))).collect())
+        elif isinstance(source, pa.Table | pa.RecordBatch):
+            table = pa.table(source.select(needed(source.column_names)))
+        elif hasattr(source, "__arrow_c_stream__") or hasattr(source, "scanner"):
+            stream = source.scanner().to_reader() if hasattr(source, "scanner") else source
+            reader = pa.RecordBatchReader.from_stream(stream)
+            columns = ", ".join(map(identifier, needed(reader.schema.names)))
+            return session.load(session.register(reader), columns)  # a stream can be read only once
+        else:
+            raise InputError(
+                f"{session.task}: cannot read a {type(source).__name__}. A source is a file, a table's name, "
+                "a DuckDB relation, an Arrow, pandas or Polars table, a dict of columns, or a result."
+            )
+    except (pa.ArrowException, TypeError, ValueError) as error:
+        raise InputError(f"{session.task}: the columns do not make a table: {error}") from None
+    return dataclasses.replace(session.register(table), is_small=table.num_rows < files.SMALL_ROWS)
+
+
+def _places(frame: Any, needed: Any) -> list[int]:
+    """Polars reads some names as patterns, so its columns are chosen by position."""
+    names = frame.collect_schema().names()
+    return [names.index(name) for name in needed(names)]

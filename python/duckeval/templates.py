@@ -1,0 +1,124 @@
+"""A step's template and arguments, rendered as one SQL statement."""
+
+import re
+import textwrap
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import jinja2
+
+from . import formulas
+from .arguments import Argument
+from .catalog import DROPPED, ROWS, STEP_FOLDER, N, Step, find
+from .quoting import identifier, literal
+
+INCLUDE = re.compile(r'^( *)\{% include "(.+?)" %\}\n', re.M)
+# A line that holds only a list is left out with the list.
+LIST_LINE = re.compile(r"^( *\{\{ (\w+) \| each\(.*\) \}\}\n)", re.M)
+
+
+@dataclass(frozen=True)
+class Table:
+    """A source as SQL: what follows FROM, and whether it is cheaper kept than read a second time."""
+
+    sql: str
+    costly: bool = False
+    is_small: bool = False
+
+    def __str__(self) -> str:
+        return self.sql
+
+    @property
+    def storage(self) -> str:
+        return "MATERIALIZED" if self.costly else "NOT MATERIALIZED"
+
+
+@dataclass(frozen=True, eq=False)
+class Value:
+    """An argument as a template sees it: SQL when substituted, true when given."""
+
+    argument: Argument
+    value: Any
+
+    def __str__(self) -> str:
+        return self.argument.sql(self.value)
+
+    def __bool__(self) -> bool:
+        return self.value is not None
+
+    def __eq__(self, other: object) -> bool:
+        return bool(self.value == other)
+
+    @property
+    def text(self) -> str:
+        """A column's quoted name as a string, for messages."""
+        return literal(str(self))
+
+
+@jinja2.pass_context
+def each(context: jinja2.runtime.Context, columns: Value, pattern: str, separator: str = " ") -> str:
+    """The pattern once for each column, with {name}, {text} and the position {i} filled in."""
+    pattern = formulas.inlined(pattern) if context["inline"] else pattern
+    return separator.join(
+        pattern.format(name=identifier(name), text=literal(name), i=position)
+        for position, name in enumerate(columns.value or (), start=1)
+    )
+
+
+ENVIRONMENT = jinja2.Environment(trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined)
+ENVIRONMENT.filters["each"] = each
+
+
+def whole_template(template: str) -> str:
+    """A template with its shared fragments in place, each indented like the tag that names it."""
+
+    def fragment(tag: re.Match[str]) -> str:
+        text = (STEP_FOLDER / "_shared" / tag[2]).read_text(encoding="utf-8")
+        return textwrap.indent(whole_template(text), tag[1])
+
+    return INCLUDE.sub(fragment, LIST_LINE.sub(r"{% if \2 %}\n\1{% endif %}\n", template))
+
+
+def constants(step: Step) -> dict[str, Any]:
+    """What a template knows of its own header, and the settings that fragments assume unless it sets them."""
+
+    def select_list(count_type: str) -> str:
+        totals = {ROWS: 'slices.row_count AS "rows"', N: f"slices.n{count_type} AS n", DROPPED: "slices.dropped"}
+        return ",\n    ".join(
+            totals.get(column)
+            or f"result.{identifier(column.name)}"
+            + (f"{count_type} AS {identifier(column.name)}" if column.count and count_type else "")
+            for column in step.columns
+        )
+
+    return {
+        "this": step.name,
+        "is_summary": step.is_summary,
+        "weighted_columns": select_list(""),
+        "unweighted_columns": select_list("::BIGINT"),
+        "order": "",
+        "needs_probabilities": False,
+        "ranks_rows": False,
+    }
+
+
+@cache
+def _compiled(step: Step, inline: bool) -> jinja2.Template:
+    text = whole_template(step.template)
+    return ENVIRONMENT.from_string(formulas.inlined(text) if inline else text, globals=constants(step))
+
+
+def render(step: Step, source: Table, values: Mapping[str, Any], *, inline: bool = False) -> str:
+    """The step's statement for bound values. With `inline`, it needs no macro."""
+
+    def wrapped(table: str, by: Value, *also_by: str, **shared: Value) -> str:
+        """The wrapped step on one of this step's CTEs, with some of this step's arguments."""
+        inner = find(values["step"])
+        given = {**values["args"], **{name: part.value for name, part in shared.items()}}
+        bound = inner.bind({**given, "by": [*(by.value or ()), *also_by]})
+        return render(inner, Table(table, is_small=source.is_small), bound, inline=inline)
+
+    arguments = {name: Value(step.arguments[name], value) for name, value in values.items()}
+    return _compiled(step, inline).render(arguments, source=source, wrapped=wrapped, inline=inline).strip()

@@ -1,0 +1,15 @@
+{# source → slices, scored_rows: for a step that needs nothing from the first scan but its guards. #}
+{% include "score_rows.sql" %}
+
+tally AS (
+    SELECT
+        {% include "score_totals.sql" %}
+        {{ by | each('by_{i},') }}
+        label, fault
+    FROM input_rows
+    GROUP BY ALL
+),
+
+{% include "binary_guards.sql" %}
+
+{% include "scored_rows.sql" %}

@@ -1,0 +1,71 @@
+{# scored_rows, slices → rises (slice, score, tp, fp, tied_positives, tied_negatives): a row for each
+   score that a positive has. tp and fp are the weight at or above it, tied_… the weight exactly at it.
+   Between two rises there are only negatives, so the rises hold the whole of every curve. #}
+{% set ranks_rows = true %}
+{% include "score_tally.sql" %}
+
+-- Once the negatives are summed, only those in a tie are still needed.
+negatives_summed AS (
+    SELECT *, sum(greatest(-signed_weight, 0)) OVER downwards AS fp
+    FROM score_tally
+    {% include "downwards.sql" %}
+    QUALIFY signed_weight > 0 OR score >= lag(score) OVER downwards OR score = lead(score) OVER downwards
+),
+
+positives_summed AS (
+    SELECT
+        slice, score, fp,
+        sum(greatest(signed_weight, 0)) OVER downwards AS tp,
+        sum(greatest(-signed_weight, 0)) OVER downwards AS kept_negatives
+    FROM negatives_summed
+    {% include "downwards.sql" %}
+    QUALIFY score IS DISTINCT FROM lead(score) OVER downwards
+),
+
+{% if not weight and not source.is_small %}
+-- Without weights a rank is a running sum, and far cheaper. All slices share one sort.
+rows_ranked AS (
+    SELECT slice, score, rank() OVER downwards - 1 AS rows_above, cume_dist() OVER downwards AS share_reached
+    FROM scored_rows
+    WHERE (SELECT NOT tally_first FROM plan)
+    WINDOW downwards AS (ORDER BY {% if by %}slice ASC, {% endif %}score DESC)
+    QUALIFY positive
+),
+
+positives_ranked AS (
+    SELECT *, rank() OVER downwards - 1 AS positives_above, row_number() OVER downwards AS positives_reached
+    FROM rows_ranked
+    WINDOW downwards AS (ORDER BY rows_above ASC)
+    QUALIFY rows_above IS DISTINCT FROM lead(rows_above) OVER downwards
+),
+
+earlier_slices AS (
+    SELECT
+        slice,
+        sum(n) OVER () AS all_rows,
+        sum(n) OVER (ORDER BY slice ASC) - n AS earlier_rows,
+        sum(positives) OVER (ORDER BY slice ASC) - positives AS earlier_positives
+    FROM slices
+),
+
+{% endif %}
+rises AS (
+    SELECT
+        slice, score, tp, fp,
+        tp - lag(tp, 1, 0) OVER downwards AS tied_positives,
+        kept_negatives - lag(kept_negatives, 1, 0) OVER downwards AS tied_negatives
+    FROM positives_summed
+    {% include "downwards.sql" %}
+    QUALIFY tied_positives > 0
+    {% if not weight and not source.is_small %}
+    UNION ALL
+    SELECT
+        slice, score,
+        positives_reached - earlier_positives AS tp,
+        round(share_reached * all_rows) - earlier_rows - tp AS fp,
+        positives_reached - positives_above AS tied_positives,
+        round(share_reached * all_rows) - rows_above - tied_positives AS tied_negatives
+    FROM positives_ranked
+    JOIN earlier_slices USING (slice)
+    {% endif %}
+),

@@ -1,0 +1,11 @@
+{# slices, result, verdict → the step's rows. The step adds the rest of the ORDER BY. #}
+SELECT
+    {{ by | each('slices.by_{i} AS {name},') }}
+    {% if weight %}{{ weighted_columns }}{% else %}{{ unweighted_columns }}{% endif +%}
+    {% if missing == 'drop' and not is_summary %}
+    , slices.dropped
+    {% endif %}
+FROM slices
+LEFT JOIN result USING (slice)
+WHERE (SELECT verdict = 'as expected' FROM verdict)
+ORDER BY slices.slice ASC{{ order }}

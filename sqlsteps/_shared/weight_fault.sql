@@ -1,0 +1,3 @@
+{% if weight %}
+number_fault(weight > 0 AND isfinite(weight), weight, raw_weight, {{ weight.text }}, 'a negative or infinite weight'),
+{% endif %}

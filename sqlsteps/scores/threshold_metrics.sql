@@ -1,0 +1,153 @@
+/*
+summary = "The counts and rates at each of several thresholds."
+row = "a threshold"
+tally = "score"
+convention = """
+A row is flagged when its score is at least the threshold. Net benefit prices a false alarm at the threshold's odds, so
+it is NULL at a threshold of 1, and in a slice whose scores are not probabilities."""
+takes = ["source", "actual", "score", "positive", "thresholds", "weight", "by", "missing", "label_case"]
+
+[arguments.thresholds]
+kind = "numbers"
+help = "The thresholds. Default: 0, 0.01, … 1, for which the scores must be probabilities."
+
+[columns]
+threshold = { meaning = "The lowest score flagged.", key = true }
+n = { meaning = "Rows in the slice.", count = true }
+tp = { meaning = "Positives that are flagged.", count = true, better = "higher" }
+fp = { meaning = "Negatives that are flagged.", count = true, better = "lower" }
+fn = { meaning = "Positives that are not flagged.", count = true, better = "lower" }
+tn = { meaning = "Negatives that are not flagged.", count = true, better = "higher" }
+flagged = { meaning = "Rows that are flagged.", count = true }
+flagged_rate = { meaning = "The share of rows that are flagged.", range = [0, 1] }
+accuracy = { meaning = "The share of decisions that are right.", range = [0, 1], better = "higher" }
+precision = { meaning = "The share of flagged rows that are positive.", range = [0, 1], better = "higher" }
+recall = { meaning = "The share of positives that are flagged.", range = [0, 1], better = "higher" }
+specificity = { meaning = "The share of negatives that are not flagged.", range = [0, 1], better = "higher" }
+fpr = { meaning = "The share of negatives that are flagged.", range = [0, 1], better = "lower" }
+npv = { meaning = "The share of unflagged rows that are negative.", range = [0, 1], better = "higher" }
+f1 = { meaning = "The harmonic mean of precision and recall.", range = [0, 1], better = "higher" }
+mcc = { meaning = "The correlation of decisions with the truth.", range = [-1, 1], better = "higher" }
+net_benefit = { meaning = "True positives per row, less false ones at the threshold's odds.", range = [-inf, 1], better = "higher" }
+*/
+WITH
+{% if thresholds %}
+{% include "score_rows.sql" %}
+{% else %}
+{% set needs_probabilities = true %}
+{% include "score_rows.sql" %}
+{% endif %}
+
+cuts AS MATERIALIZED (
+    SELECT
+        threshold,
+        row_number() OVER (ORDER BY threshold ASC) AS place,
+        narrowed_threshold(threshold, (SELECT is_float FROM input_rows LIMIT 1)) AS cut
+    {% if thresholds %}
+    FROM (SELECT DISTINCT unnest({{ thresholds }}) AS threshold)
+    {% else %}
+    FROM (SELECT unnest(generate_series(0, 100))::DOUBLE / 100 AS threshold)
+    {% endif %}
+),
+
+-- No sort is needed to see how many thresholds a score reaches. A fine grid is laid over them; a score
+-- reaches all those in lower cells, and is compared only with those in its own, which most cells lack.
+span AS MATERIALIZED (
+    SELECT coalesce(min(if_finite(cut)), 0) AS low, coalesce(if_finite(4000 / (max(if_finite(cut)) - low)), 1e9) + 1e-300 AS density
+    FROM cuts
+),
+
+grid AS (
+    SELECT cell, sum(count(cut)) OVER (ORDER BY cell ASC)::INTEGER - count(cut) AS below, list(cut) FILTER (cut IS NOT NULL) AS inside
+    FROM (SELECT unnest(generate_series(0, 4095))::SMALLINT AS cell)
+    LEFT JOIN (SELECT cut, grid_cell(cut, low, density) AS cell FROM cuts, span) USING (cell)
+    GROUP BY cell
+),
+
+tally AS (
+    SELECT
+        {{ by | each('by_{i},') }}
+        label, fault,
+        CASE WHEN inside IS NULL THEN below ELSE below + len(list_filter(inside, lambda cut: score >= cut)) END AS reached,
+        count(*) AS row_count,
+        sum(weight) AS weight,
+        min(score) AS lowest,
+        max(score) AS highest
+    FROM (SELECT *, grid_cell(score, low, density) AS cell FROM input_rows, span)
+    JOIN grid USING (cell)
+    GROUP BY ALL
+),
+
+{% include "binary_guards.sql" %}
+
+-- A row for the scores from each threshold up to the next. Place 0 is for those below all of them.
+stretches AS (
+    SELECT slice, place, threshold, cut, n, positives_here, negatives_here, lowest, highest
+    FROM slices
+    CROSS JOIN (FROM cuts UNION ALL SELECT NULL, 0, NULL)
+    LEFT JOIN (
+        SELECT
+            slice, reached AS place, min(lowest) AS lowest, max(highest) AS highest,
+            sum(if(positive, weight, 0)) AS positives_here, sum(if(positive, 0, weight)) AS negatives_here
+        FROM checked
+        WHERE fault IS NULL
+        GROUP BY ALL
+    ) USING (slice, place)
+    WHERE row_count > 0
+),
+
+counts AS (
+    SELECT
+        slice, threshold, cut, n,
+        coalesce(sum(positives_here) OVER at_or_above, 0) AS tp,
+        coalesce(sum(negatives_here) OVER at_or_above, 0) AS fp,
+        coalesce(sum(positives_here) OVER below, 0) AS fn,
+        coalesce(sum(negatives_here) OVER below, 0) AS tn,
+        min(lowest) OVER at_or_above AS lowest_flagged,
+        max(highest) OVER below AS highest_unflagged,
+        min(lowest) OVER everything >= 0 AND max(highest) OVER everything <= 1 AS probabilities
+    FROM stretches
+    WINDOW
+        at_or_above AS (PARTITION BY slice ORDER BY place ASC ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING),
+        below AS (PARTITION BY slice ORDER BY place ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING),
+        everything AS (PARTITION BY slice ORDER BY place ASC ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
+    QUALIFY place > 0
+),
+
+result AS MATERIALIZED (
+    SELECT
+        *,
+        tp + fp AS flagged,
+        (tp + fp) / (tp + fp + fn + tn) AS flagged_rate,
+        {% include "decision_rates.sql" %}
+        false_positive_rate(tn, fp) AS fpr,
+        CASE WHEN probabilities THEN net_benefit(tp, fp, n, threshold) END AS net_benefit
+    FROM counts
+),
+
+verdict AS (
+    SELECT CASE
+        WHEN NOT always_true((lowest_flagged >= cut) IS NOT FALSE AND (highest_unflagged < cut) IS NOT FALSE)
+            THEN error('verdict: threshold_metrics: a score was counted on the wrong side of a threshold')
+        WHEN always_true(nearly_equal(tp + fn, positives, positives) AND nearly_equal(fp + tn, negatives, negatives))
+            AND count(*) = count(DISTINCT slice) * (SELECT count(*) FROM cuts)
+            THEN 'as expected'
+        ELSE error('verdict: threshold_metrics: the counts at some threshold do not add up to the rows read')
+    END AS verdict
+    FROM slices
+    LEFT JOIN result USING (slice)
+    WHERE row_count > 0
+)
+
+{% set order = ", result.threshold ASC" %}
+{% include "output.sql" %}
+
+/*
+[example]
+working = """
+0.5 flags the four rows at .9 and .5, two of them positive; its odds are 1, so the net benefit is (2 - 2) / 5.
+0.8 flags the one positive at .9, for a net benefit of 1 / 5."""
+rows = "(VALUES (1, .9), (1, .5), (0, .5), (0, .5), (0, .1)) AS t(y, p)"
+arguments = { actual = "y", score = "p", thresholds = [0.5, 0.8] }
+expect = { tp = "[2, 1]", fp = "[2, 0]", flagged = "[4, 1]", f1 = "[2 / 3, 2 / 3]", net_benefit = "[0, 1 / 5]" }
+*/

@@ -1,0 +1,154 @@
+"""Laws that hold for the whole catalogue. A new step joins them by existing."""
+
+import random
+
+import pytest
+from hypothesis import given
+
+import duckeval
+from cases import ROWS, cases, row_lists, table
+from support import STEPS, assert_same, column, macro, python, query, rendered
+
+
+@cases("row_order")
+@given(rows=row_lists)
+def test_row_order_changes_nothing(case, rows):
+    shuffled = random.Random(0).sample(rows, len(rows))
+    arguments = case.given()
+    assert_same(python(case.step.name, table(rows), **arguments), macro(case.step.name, table(shuffled), **arguments))
+
+
+@cases("renamed_labels", "actual")
+def test_renamed_labels_change_nothing(case, run):
+    names = {"ill": "z'1", "well": 'a"2', "cat": "{{ c }}", "dog": "{{ d }}", "fox": "{{ f }}", "?": "--"}
+
+    def renamed(value):
+        if isinstance(value, dict):
+            return {key: renamed(item) for key, item in value.items()}
+        return list(map(renamed, value)) if isinstance(value, list) else names.get(value, value)
+
+    before = run(case.step.name, table(ROWS), **case.given())
+    assert_same(run(case.step.name, table(renamed(ROWS)), **renamed(case.given())), renamed(before))
+
+
+@cases("weights", "weight")
+@pytest.mark.parametrize("sliced", [{}, {"by": ["region"]}], ids=["whole", "sliced"])
+@given(rows=row_lists)
+def test_integer_weights_equal_repeated_rows(case, sliced, rows):
+    def figures(found):
+        return [row for row in found if row.get("metric") != "rows"]
+
+    counts = {"weight_kind": "count"} if "weight_kind" in case.step.arguments else {}
+    repeated = python(case.step.name, table([row for row in rows for _ in range(row["times"])]), **case.given(**sliced))
+    run = macro if len(rows) % 2 == 0 else python
+    weighted = run(case.step.name, table(rows), **case.given(weight="times", **counts, **sliced))
+    assert_same(figures(weighted), figures(repeated), without=["rows"])
+
+
+@cases("slices", "by")
+@given(rows=row_lists)
+def test_by_equals_filtering(case, rows):
+    sliced = macro(case.step.name, table(rows), **case.given(by=["region"]))
+    assert next(iter(sliced[0])) == "region"
+    if not case.step.passes_rows:
+        assert list(dict.fromkeys(column(sliced, "region"))) == ["north", "south", None]
+    for region in ("north", "south", None):
+        alone = python(case.step.name, table([row for row in rows if row["region"] == region]), **case.given())
+        inside = [{name: row[name] for name in alone[0]} for row in sliced if row["region"] == region]
+        assert_same(inside, alone)
+
+
+@cases("missing", "missing", "actual")
+@pytest.mark.parametrize("role", ["actual", "prediction", "weight"])
+def test_a_missing_value_stops_the_step_or_is_counted(case, run, role):
+    arguments = case.given(weight="times", by=["region"])
+    name = arguments.get(role) or arguments.get("score") or arguments["predicted"]
+    gaps = [{**ROWS[0], name: None}, {**ROWS[0], name: None, "region": "west"}]
+    with pytest.raises(duckeval.InputError, match=rf'{case.step.name}: 2 of \d+ rows .* missing value in column "{name}"'):
+        run(case.step.name, table(ROWS + gaps), **arguments)
+
+    kept = run(case.step.name, table(ROWS + gaps), **arguments, missing="drop")
+    assert {row["region"]: row["dropped"] for row in kept} == {"north": 1, "south": 0, "west": 1, None: 0}
+    clean = run(case.step.name, table(ROWS), **arguments, missing="drop")
+    assert_same([row for row in kept if row["region"] != "west"], clean, without=["dropped"])
+
+
+@cases("empty")
+def test_empty_input_is_refused(case, run):
+    with pytest.raises(duckeval.InputError, match="no rows"):
+        run(case.step.name, table([]), **case.given())
+
+
+@cases("empty")
+def test_input_that_the_planner_knows_to_be_empty_is_refused(case):
+    with pytest.raises(duckeval.InputError, match="no rows"):
+        query(f"WITH given AS (FROM full_table WHERE false) FROM ({rendered(case.step, case.given())})", full_table=table(ROWS))
+
+
+@cases("weights", "weight")
+def test_a_negative_weight_is_refused_even_when_dropping(case, run):
+    rows = table([*ROWS, {**ROWS[0], "times": -2}])
+    with pytest.raises(duckeval.InputError, match=r'1 of \d+ rows .* negative .* column "times" \(-2\)'):
+        run(case.step.name, rows, **case.given(weight="times", missing="drop"))
+
+
+@cases("names", "by")
+def test_a_by_column_named_like_an_output_is_refused(case, run):
+    name = case.step.columns[-1].name.upper()
+    with pytest.raises(duckeval.InputError, match=f'by column "{name}" has the name of a column of the result'):
+        run(case.step.name, table(ROWS).append_column(name, table(ROWS)["part"]), **case.given(by=[name]))
+
+
+AWKWARD = [
+    ["a b", 'q"x', "it's", "{{ x }}", "select", "é.ü", "-- c", "recall(", "{i}"],
+    ["score", "weight", "label", "slice", "actual", "fault", "by_1", "positive", "src"],
+]
+
+
+@cases("names")
+@pytest.mark.parametrize("names", AWKWARD, ids=["punctuation", "our own"])
+def test_awkward_column_names_change_nothing(case, run, names):
+    new = dict(zip(table(ROWS).column_names, names, strict=True))
+
+    def renamed(value):
+        if isinstance(value, dict):
+            return {key: renamed(item) for key, item in value.items()}
+        return list(map(renamed, value)) if isinstance(value, list) else new.get(value, value)
+
+    optional = {"weight": "times", "by": ["region"]}
+    arguments = case.given(**{name: value for name, value in optional.items() if name in case.step.arguments})
+    before = [list(row.values()) for row in run(case.step.name, table(ROWS), **arguments)]
+    after = run(case.step.name, table(ROWS).rename_columns(names), **renamed(arguments))
+    assert_same([dict(enumerate_text(row.values())) for row in after], [dict(enumerate_text(row)) for row in renamed(before)])
+
+
+def enumerate_text(values):
+    return ((str(place), value) for place, value in enumerate(values))
+
+
+@cases("ranges")
+@given(rows=row_lists)
+def test_figures_stay_in_their_declared_ranges(case, rows):
+    found = python(case.step.name, table(rows), **case.given())
+    if not case.step.passes_rows:
+        assert list(found[0]) == [one.name for one in case.step.columns]
+    for declared in case.step.columns:
+        low, high = declared.range or (-1e300, 1e300)
+        numbers = [value for value in column(found, declared.name) if isinstance(value, float)]
+        assert all(low - 1e-12 <= value <= high + 1e-12 and abs(value) < 1e300 for value in numbers), declared.name
+
+
+def test_the_laws_can_fail():
+    """Counting rows where weights were meant breaks the law of weights."""
+    step = next(step for step in STEPS if step.name == "binary_metrics")
+    arguments = {"actual": "truth", "score": "p", "positive": "ill"}
+    repeated = python(step.name, table([row for row in ROWS for _ in range(row["times"])]), **arguments)
+    with pytest.raises(AssertionError):
+        assert_same(python(step.name, table(ROWS), **arguments), repeated, without=["rows", "n"])
+
+
+@pytest.mark.parametrize("step", STEPS, ids=lambda step: step.name)
+def test_a_step_is_exempt_only_from_a_law_that_exists(step):
+    assert step.exempt.keys() <= {"row_order", "renamed_labels", "weights", "slices", "missing", "empty", "names", "ranges"}
+    assert step.convention
+    assert step.example.working

@@ -1,0 +1,85 @@
+"""Each step's worked example holds, and its verdict notices a result that was broken on purpose."""
+
+import dataclasses
+
+import duckdb
+import pytest
+
+import duckeval
+from cases import ROWS, cases, random_rows, table
+from duckeval import catalog, scripts
+from support import STEPS, query, rendered
+
+each_step = pytest.mark.parametrize("step", STEPS, ids=lambda step: step.name)
+
+
+@each_step
+def test_worked_example(step):
+    assert duckdb.connect().execute(scripts.example_script(step)).fetchall() == [("as expected",)]
+
+
+@each_step
+def test_a_worked_example_fails_on_a_wrong_answer(step):
+    name, expected = list(step.example.expect.items())[-1]
+    wrong = dataclasses.replace(step.example, expect={name: f"list_transform({expected}, lambda x: x + 1e-6)"})
+    with pytest.raises(duckdb.Error, match="in the worked example"):
+        duckdb.connect().execute(scripts.example_script(dataclasses.replace(step, example=wrong))).fetchall()
+
+
+def broken(sql, damage):
+    """The step, with `damage` (a query over `intact`) in place of its result."""
+    before, _, after = sql.rpartition("\nresult AS MATERIALIZED (")
+    body, _, rest = after.partition("\nverdict AS (")
+    return f"{before}\nintact AS MATERIALIZED ({body}\nresult AS MATERIALIZED ({damage}),\nverdict AS ({rest}"
+
+
+@cases()
+def test_a_lost_row_is_noticed(case):
+    sql = rendered(case.step, case.given(**({"by": ["region"]} if "by" in case.step.arguments else {})))
+    assert query(broken(sql, "FROM intact"), given=table(ROWS))
+    with pytest.raises(duckeval.VerdictError, match=case.step.name):
+        query(broken(sql, "FROM intact QUALIFY row_number() OVER () < count(*) OVER ()"), given=table(ROWS))
+
+
+@pytest.mark.parametrize(
+    ("name", "column", "wrong"),
+    [
+        ("binary_metrics", "tp", "tp + 1"),
+        ("binary_metrics", "roc_auc", "roc_auc + 0.4"),
+        ("binary_metrics", "ks", "0"),
+        ("roc_curve", "tpr", "tpr * 0.99"),
+        ("roc_curve", "fp", "fp + 1"),
+        ("pr_curve", "recall", "recall * 0.99"),
+        ("lift_table", "positives", "positives * 0.99"),
+        ("threshold_metrics", "tn", "tn + 1"),
+        ("threshold_metrics", "cut", "cut + 0.02"),
+        ("calibration_bins", "observed_rate", "observed_rate * 0.99"),
+        ("calibration_bins", "mean_score", "mean_score + 0.1"),
+        ("calibration_metrics", "resolution", "resolution * 1.01"),
+        ("calibration_metrics", "ece", "ece * 2"),
+        ("confusion_matrix", "predicted", "actual"),
+        ("class_metrics", "recall", '"precision"'),
+        ("classification_metrics", "accuracy", "accuracy * 1.01"),
+        ("classification_metrics", "recall_weighted", "recall_macro"),
+        ("regression_metrics", "bias", "-bias"),
+        ("regression_metrics", "rmse", "mae"),
+        ("pool_folds", "mean", "pooled"),
+        ("stack_models", "value", "nullif(value, 0.5)"),
+        ("to_long", "value", "coalesce(value, 0)"),
+    ],
+)
+def test_a_wrong_figure_is_noticed(name, column, wrong):
+    case = next(one.values[0] for one in cases().args[1] if one.id == name)
+    rows = table([*ROWS, {**ROWS[0], "part": None}] if name == "to_long" else ROWS)
+    damage = f'SELECT * REPLACE ({wrong} AS "{column}") FROM intact'
+    with pytest.raises(duckeval.VerdictError, match=name):
+        query(broken(rendered(case.step, case.given()), damage), given=rows)
+
+
+@pytest.mark.parametrize("name", ["binary_metrics", "roc_curve", "pr_curve", "lift_table"])
+def test_running_sums_over_unsorted_rows_are_noticed(name):
+    """The weighted sums lean on DuckDB keeping the order of a sorted subquery."""
+    sql = rendered(catalog.find(name), {"actual": "truth", "score": "p", "positive": "ill", "weight": "amount"})
+    assert sql.count("    ORDER BY score DESC\n") == 1
+    with pytest.raises(duckeval.VerdictError, match=name):
+        query(sql.replace("    ORDER BY score DESC\n", ""), given=table(random_rows(3, 200, 10**6)))
