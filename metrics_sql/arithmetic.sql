@@ -1,4 +1,4 @@
--- Arithmetic that the other formulas and the verdicts rest on.
+-- Arithmetic that the other formulas and the verdicts rest on. Each other file needs only this one read first.
 
 -- A quotient in DOUBLE, or NULL where the divisor is 0.
 CREATE OR REPLACE MACRO safe_ratio(dividend, divisor) AS
@@ -26,3 +26,10 @@ CREATE OR REPLACE MACRO same_values(found, expected) AS
         pair[1]::VARCHAR IS NOT DISTINCT FROM pair[2]::VARCHAR
         OR (abs(TRY_CAST(pair[1] AS DOUBLE) - TRY_CAST(pair[2] AS DOUBLE)) < 1e-12) IS TRUE
     ))) IS TRUE;
+
+-- Predicted less actual, in DOUBLE, so that narrow and unsigned integers cannot wrap.
+CREATE OR REPLACE MACRO signed_error(actual, predicted) AS predicted::DOUBLE - actual::DOUBLE;
+
+-- The square of the error.
+CREATE OR REPLACE MACRO squared_error(actual, predicted) AS
+    signed_error(actual, predicted) * signed_error(actual, predicted);

@@ -2,7 +2,7 @@
 
 -- The expected calibration error: the mean gap between score and rate, over rows.
 CREATE OR REPLACE MACRO expected_calibration_error(n, mean_score, observed_rate) AS
-    mae(observed_rate, mean_score, n);
+    weighted_mean(abs(signed_error(observed_rate, mean_score)), n);
 
 -- The maximum calibration error: the widest gap in any bin.
 CREATE OR REPLACE MACRO maximum_calibration_error(mean_score, observed_rate) AS

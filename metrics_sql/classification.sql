@@ -23,12 +23,12 @@ CREATE OR REPLACE MACRO binary_accuracy(tp, fp, fn, tn) AS safe_ratio(tp::DOUBLE
 CREATE OR REPLACE MACRO f_beta(tp, fp, fn, beta) AS
     safe_ratio(tp, tp + (pow(beta, 2) * fn + fp) / (pow(beta, 2) + 1));
 
--- The Matthews correlation of two classes. No product of counts is formed, so none can overflow.
+-- The Matthews correlation of two classes. Its products are in DOUBLE, where counts cannot wrap.
 CREATE OR REPLACE MACRO mcc(tp, fp, fn, tn) AS
-    (tp / nullif(sqrt(tp::DOUBLE + fp) * sqrt(tp::DOUBLE + fn), 0))
-        * (tn / nullif(sqrt(tn::DOUBLE + fp) * sqrt(tn::DOUBLE + fn), 0))
-    - (fp / nullif(sqrt(fp::DOUBLE + tp) * sqrt(fp::DOUBLE + tn), 0))
-        * (fn / nullif(sqrt(fn::DOUBLE + tp) * sqrt(fn::DOUBLE + tn), 0));
+    safe_ratio(
+        tp::DOUBLE * tn - fp::DOUBLE * fn,
+        sqrt((tp::DOUBLE + fp) * (tp::DOUBLE + fn)) * sqrt((tn::DOUBLE + fp) * (tn::DOUBLE + fn))
+    );
 
 -- Aggregate, over a row a class: Cohen's kappa, from the share of rows that are wrong and each
 -- class's share of the truth and of the predictions.

@@ -25,8 +25,3 @@ CREATE OR REPLACE MACRO number_fault(usable, number, raw, column_name, otherwise
 
 -- Whether a fault is only a missing value, so that its row may be dropped.
 CREATE OR REPLACE MACRO is_missing_fault(fault) AS starts_with(fault, 'a missing');
-
--- Whether a value of any type is missing: NULL, NaN or blank. Numbers are not turned into text to find out.
-CREATE OR REPLACE MACRO is_missing_value(raw) AS
-    CASE WHEN typeof(raw) = 'VARCHAR' OR starts_with(typeof(raw), 'ENUM') THEN label_key(raw) IS NULL
-    ELSE raw IS NULL OR isnan(TRY_CAST(raw AS DOUBLE)) IS TRUE END;

@@ -38,3 +38,8 @@ CREATE OR REPLACE MACRO implies_positive(keys) AS
 -- The first group of keys in a list that differ only in letter case, for a message.
 CREATE OR REPLACE MACRO clashing_labels(keys) AS
     list_filter(keys, lambda key: lower(key) = list_aggregate(list_transform(keys, lambda item: lower(item)), 'mode'));
+
+-- Whether a value of any type is missing: NULL, NaN or blank. Numbers are not turned into text to find out.
+CREATE OR REPLACE MACRO is_missing_value(raw) AS
+    CASE WHEN typeof(raw) = 'VARCHAR' OR starts_with(typeof(raw), 'ENUM') THEN label_key(raw) IS NULL
+    ELSE raw IS NULL OR isnan(TRY_CAST(raw AS DOUBLE)) IS TRUE END;

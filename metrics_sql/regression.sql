@@ -1,12 +1,5 @@
 -- Errors of a predicted number: first of one row, then as aggregates for any GROUP BY.
 
--- Predicted less actual, in DOUBLE, so that narrow and unsigned integers cannot wrap.
-CREATE OR REPLACE MACRO signed_error(actual, predicted) AS predicted::DOUBLE - actual::DOUBLE;
-
--- The square of the error.
-CREATE OR REPLACE MACRO squared_error(actual, predicted) AS
-    signed_error(actual, predicted) * signed_error(actual, predicted);
-
 -- The size of the error as a fraction of the actual. Infinite or NaN where the actual is 0.
 CREATE OR REPLACE MACRO percentage_error(actual, predicted) AS
     abs(signed_error(actual, predicted) / actual::DOUBLE);

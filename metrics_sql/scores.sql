@@ -16,7 +16,7 @@ CREATE OR REPLACE MACRO log_loss(positive, score, weight := 1) AS
 
 -- Aggregate: the Brier score. NULL if a score is no probability.
 CREATE OR REPLACE MACRO brier(positive, score, weight := 1) AS
-    CASE WHEN min(score) >= 0 AND max(score) <= 1 THEN mse(positive::BOOLEAN, score, weight) END;
+    CASE WHEN min(score) >= 0 AND max(score) <= 1 THEN weighted_mean(squared_error(positive::BOOLEAN, score), weight) END;
 
 -- The next three are aggregates over the rises of a ROC curve: a row for each score that a positive
 -- has. tpr and fpr count the rows at or above that score; `rise` and `run` are what the score itself
@@ -28,16 +28,16 @@ CREATE OR REPLACE MACRO area_under_roc(fpr, rise, run) AS
 
 -- Average precision: the precision at each score, weighted by the recall gained there. No interpolation.
 CREATE OR REPLACE MACRO area_under_pr(tp, fp, rise) AS
-    sum(rise * precision_of(tp, fp)) / sum(rise);
+    sum(rise * tp / (tp::DOUBLE + fp)) / sum(rise);
 
 -- The Kolmogorov-Smirnov statistic: the widest gap between tpr and fpr, in either direction.
 CREATE OR REPLACE MACRO widest_gap(tpr, fpr, rise, run) AS
     max(CASE WHEN fpr IS NOT NULL THEN greatest(tpr - fpr, (fpr - run) - (tpr - rise)) END);
 
--- The cell, from 0 to 4095, that a score falls in on a grid of `density` cells a unit that starts at
+-- The cell, from 1 to 4096, that a score falls in on a grid of `density` cells a unit that starts at
 -- `low`. It never falls as the score rises, and every value has one, NULL and NaN included.
 CREATE OR REPLACE MACRO grid_cell(score, low, density) AS
-    greatest(least((score - low) * density + 1, 4095), 0)::SMALLINT;
+    CASE WHEN score < low THEN 1 WHEN (score - low) * density < 4094 THEN ((score - low) * density + 2)::INTEGER ELSE 4096 END;
 
 -- The bin, from 1, of a probability among equal bins that are closed on the right. The score is compared
 -- with its nearest edge, since a product such as 0.07 * 100 can round across a whole number.

@@ -31,7 +31,9 @@ VARIANTS = {
     "threshold": {"threshold": 0.25},
 }
 TEXTS = {"truth": "string", "animal": "string", "guess": "string", "region": "string"}
-SCHEMA = pa.schema({**TEXTS, "p": "double", "amount": "double", "estimate": "double", "times": "int64", "part": "int64"})
+SCHEMA = pa.schema(
+    {**TEXTS, "p": "double", "amount": "double", "estimate": "double", "times": "int64", "part": "int64"}
+)
 
 
 class Case(NamedTuple):
@@ -41,7 +43,10 @@ class Case(NamedTuple):
     def given(self, **more):
         arguments = {**self.arguments, **more}
         if "by" in self.step.arguments and self.step.passes_rows:  # a step over results keeps text only in `by`
-            arguments["by"] = [*arguments.get("by", []), *(name for name in TEXTS if name not in arguments.get("by", []))]
+            arguments["by"] = [
+                *arguments.get("by", []),
+                *(name for name in TEXTS if name not in arguments.get("by", [])),
+            ]
         return arguments
 
 
@@ -86,5 +91,7 @@ def table(rows):
     return pa.Table.from_pylist(rows, SCHEMA)
 
 
-row_lists = st.builds(random_rows, st.integers(0, 10_000), st.sampled_from([40, 4, 9, 150]), st.sampled_from([4, 1, 20, 1000]))
+row_lists = st.builds(
+    random_rows, st.integers(0, 10_000), st.sampled_from([40, 4, 9, 150]), st.sampled_from([4, 1, 20, 1000])
+)
 ROWS = random_rows(1, 80, 20)

@@ -43,7 +43,7 @@ def query(sql, **tables):
     for name, table in tables.items():
         connection.register(name, pa.table(table))
     try:
-        return connection.execute(sql).to_arrow_table().to_pylist()
+        return connection.sql(sql).to_arrow_table().to_pylist()
     except duckdb.Error as error:
         raise from_duckdb(error, "sql") from None
 
@@ -54,7 +54,11 @@ def macro(name, table, /, **arguments):
 
 
 def macro_call(name, source, arguments):
-    return f"FROM {name}({literal(source)}" + "".join(f', "{key}" := {sql_of(value)}' for key, value in arguments.items()) + ")"
+    return (
+        f"FROM {name}({literal(source)}"
+        + "".join(f', "{key}" := {sql_of(value)}' for key, value in arguments.items())
+        + ")"
+    )
 
 
 def sql_of(value):
@@ -76,7 +80,9 @@ def flags(arguments):
         if isinstance(value, dict):
             yield from flags(value)
         else:
-            yield from (f"--{name.replace('_', '-')}={item}" for item in (value if isinstance(value, list) else [value]))
+            yield from (
+                f"--{name.replace('_', '-')}={item}" for item in (value if isinstance(value, list) else [value])
+            )
 
 
 def program(name, *arguments, status=0, **options):
@@ -104,18 +110,14 @@ def reference(name):
 
 
 def close(expected, tolerance=1e-9):
-    """Equal to a tolerance, with an oracle's NaN standing for NULL."""
-
-    def plain(value):
-        return None if isinstance(value, float) and math.isnan(value) else value
-
+    """Numbers equal to a tolerance, with an oracle's NaN standing for NULL."""
     if isinstance(expected, dict):
-        expected = {key: plain(value) for key, value in expected.items()}
-    elif hasattr(expected, "__iter__"):
-        expected = [plain(value) for value in expected]
-    else:
-        expected = plain(expected)
-    return pytest.approx(expected, rel=tolerance, abs=tolerance)
+        return {key: close(value, tolerance) for key, value in expected.items()}
+    if hasattr(expected, "__iter__") and not isinstance(expected, str):
+        return [close(value, tolerance) for value in expected]
+    if not isinstance(expected, float | int):
+        return expected
+    return None if math.isnan(expected) else pytest.approx(expected, rel=tolerance, abs=tolerance)
 
 
 def assert_has(row, **expected):

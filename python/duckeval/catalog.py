@@ -48,7 +48,7 @@ class Example:
 class Step:
     name: str
     family: str
-    template: str
+    template: str = field(repr=False)
     summary: str
     row: str
     arguments: dict[str, Argument]

@@ -17,6 +17,7 @@ WORD = re.compile(rf"{OPAQUE}|(?<![.\w])([a-z_]\w*)\b(?!\()", re.S)
 
 @dataclass(frozen=True)
 class Formula:
+    topic: str
     name: str
     comment: str
     signature: str
@@ -41,7 +42,7 @@ class Formula:
 def formulas() -> dict[str, Formula]:
     paths = sorted((SQL_ROOT / "metrics_sql").glob("*.sql"))
     return {
-        name: Formula(name, comment, signature, body)
+        name: Formula(path.stem, name, comment, signature, body)
         for path in paths
         for comment, name, signature, body in DEFINITION.findall(path.read_text(encoding="utf-8"))
     }

@@ -58,7 +58,7 @@ def table(result: "Result", title: str, names: Sequence[str], most_rows: int) ->
 
     if len(result) <= most_rows:
         return Block(title, names, cells(0, len(result)), labels)
-    half = min(most_rows, 40) // 2
+    half = max(most_rows // 6, 5)
     rows = [*cells(0, half), ["…"] * len(names), *cells(len(result) - half, half)]
     return Block(title, names, rows, labels, notes=[CUT_SHORT.format(shown=2 * half, total=len(result))])
 

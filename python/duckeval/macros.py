@@ -21,7 +21,11 @@ from .templates import ENVIRONMENT, constants, whole_template
 # Macros over a macro's own arguments: a signature, what it gives, and its body.
 HELPERS = (
     ("duckeval_name(text)", "A name, quoted.", """'"' || replace(text::VARCHAR, '"', '""') || '"'"""),
-    ("duckeval_text(text)", "A string, quoted.", "coalesce('''' || replace(text::VARCHAR, '''', '''''') || '''', 'NULL')"),
+    (
+        "duckeval_text(text)",
+        "A string, quoted.",
+        "coalesce('''' || replace(text::VARCHAR, '''', '''''') || '''', 'NULL')",
+    ),
     (
         "duckeval_list(given)",
         "One value or a list of them, as a list of texts; NULL if there are none.",
@@ -176,7 +180,9 @@ class _Compiler:
             case nodes.Filter(name="each", node=nodes.Name(name=name)):
                 return self.each(name, *(argument.as_const() for argument in node.args))
             case nodes.Call(node=nodes.Name(name="wrapped"), args=[table, _, *also_by]):
-                return self.wrapped(table.as_const(), [one.as_const() for one in also_by], [one.key for one in node.kwargs])
+                return self.wrapped(
+                    table.as_const(), [one.as_const() for one in also_by], [one.key for one in node.kwargs]
+                )
         raise self.unsupported(node)
 
     def value(self, name: str) -> str:
@@ -212,14 +218,16 @@ class _Compiler:
 
     def each(self, name: str, pattern: str, separator: str = " ") -> str:
         fields = {"name": "duckeval_name(item)", "text": "duckeval_text(item)", "i": "place", None: "''"}
-        pieces = ", ".join(f"{literal(text)}, {fields[field]}" for text, field, _, _ in string.Formatter().parse(pattern))
+        pieces = ", ".join(
+            f"{literal(text)}, {fields[field]}" for text, field, _, _ in string.Formatter().parse(pattern)
+        )
         items = f"list_transform({self.value(name)}, lambda item, place: concat({pieces}))"
         return f"list_aggregate({items}, 'string_agg', {literal(separator)})"
 
     def wrapped(self, table: str, also_by: list[str], shared: list[str]) -> str:
         """A call of the wrapped step's own macro. Arguments given here win over those in `args`."""
         own = "".join(f"{literal(name)}, {identifier(name)}, " for name in shared)
-        by = f"list_concat(duckeval_list(\"by\"), {literals(also_by)}::VARCHAR[])"
+        by = f'list_concat(duckeval_list("by"), {literals(also_by)}::VARCHAR[])'
         given = f"json_merge_patch('{{}}', json_object({own}'by', {by}))"
         arguments = f"duckeval_arguments(json_merge_patch(coalesce(to_json(args), '{{}}'), {given}))"
         return f"concat('FROM ', step, {literal(f'({literal(table)}')}, {arguments}, ')')"

@@ -4,14 +4,12 @@ import json
 import math
 import os
 import shutil
-import tempfile
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Protocol
 
-from . import markup
+from . import markup, scratch
 from .errors import InputError
 from .quoting import identifier, literal
 from .session import Session
@@ -66,10 +64,11 @@ def _finite(value: Any) -> Any:
 
 
 def _copy(table: "pa.Table", stream: BinaryIO, format: str) -> None:
-    with Session("output") as session, tempfile.TemporaryDirectory() as folder:
+    with Session("output") as session, scratch.path() as folder:
+        folder.mkdir(mode=0o700)
+        path = folder / "result"
         source = session.register(table)
         columns = ", ".join(_csv_column(*column) for column in session.columns(source).items())
-        path = Path(folder, "result")
         query = f"SELECT {columns if format == 'csv' else '*'} FROM {source}"
         session.rows(f"COPY ({query}) TO {literal(str(path))} (FORMAT {format})")
         with path.open("rb") as written:
@@ -96,14 +95,11 @@ def _replacing(path: Path) -> Iterator[BinaryIO]:
                 yield stream
             return
         target = path.resolve()
-        draft = target.with_name(f".duckeval-{uuid.uuid4().hex}")
-        try:
+        with scratch.path(target.parent) as draft:
             with draft.open("xb") as stream:
                 if target.exists():
                     shutil.copymode(target, draft)
                 yield stream
             draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f'Cannot write "{path}": {error.strerror}.') from None

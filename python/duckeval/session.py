@@ -1,15 +1,15 @@
 """A DuckDB connection for the length of one call, and what the call puts in it."""
 
 import os
-import tempfile
-import uuid
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, lru_cache
+from pathlib import Path
 from typing import Any
 
 import duckdb
 
+from . import scratch
 from .data import ARROW_TYPES, Data, PlainRows
 from .errors import InputError, from_duckdb
 from .quoting import literal
@@ -37,11 +37,10 @@ class Session:
             self._cleanup = cleanup
             if isinstance(connection, Connection):
                 self.connection = connection
-            elif connection is not None:
-                self.connection = cleanup.enter_context(duckdb.connect(connection, read_only=True))
-                limits["temp_directory"] = _spill_folder()
+            elif connection is None and not limits:
+                self.connection = cleanup.enter_context(_shared_engine(os.getpid()).cursor())
             else:
-                self.connection = cleanup.enter_context(_engine() if limits else _shared_engine(os.getpid()).cursor())
+                self.connection = cleanup.enter_context(_engine(cleanup.enter_context(scratch.path()), connection))
             for name, value in limits.items():
                 self._set(name, value)
             self._cleanup = cleanup.pop_all()
@@ -61,11 +60,13 @@ class Session:
 
     def fetch(self, sql: str, is_small: bool) -> Data:
         with self._translating(""):
-            cursor = self.connection.execute(_parsed(sql))
-            types = {column[0]: str(column[1]) for column in cursor.description}
-            if is_small and ARROW_TYPES.keys() >= set(types.values()):
-                return PlainRows(types, cursor.fetchall())
-            table: Data = cursor.to_arrow_table()
+            if is_small:
+                cursor = self.connection.execute(_parsed(sql))
+                types = {column[0]: str(column[1]) for column in cursor.description}
+                if ARROW_TYPES.keys() >= set(types.values()):
+                    return PlainRows(types, cursor.fetchall())
+                cursor.abort()
+            table: Data = self.connection.sql(_parsed(sql)).to_arrow_table()
             return table
 
     def rows(self, sql: str, doing: str = "") -> list[dict[str, Any]]:
@@ -107,10 +108,18 @@ class Session:
         return f"duckeval_source_{self._names}"
 
     def _set(self, name: str, value: Any) -> None:
-        before = self.value(f"SELECT current_setting('{name}')")
+        current = f"SELECT current_setting('{name}')"
+        before = self.value(current)
+
+        def restore() -> None:
+            # A setting reads back rounded, so one that was at its default goes back to the default itself.
+            self.connection.execute(f"RESET {name}")
+            if self.value(current) != before:
+                self.connection.execute(f"SET {name} = {literal(str(before))}")
+
         self.connection.execute(f"SET {name} = {literal(str(value))}")
         if self._is_callers:
-            self._on_exit(lambda: self.connection.execute(f"SET {name} = {literal(str(before))}"))
+            self._on_exit(restore)
 
     def _on_exit(self, undo: Callable[[], object]) -> None:
         def attempt() -> None:
@@ -127,8 +136,7 @@ class Session:
         except duckdb.Error as error:
             raise from_duckdb(error, f"{self.task}: {doing}" if doing else self.task) from None
         except RuntimeError as error:
-            if isinstance(error.__cause__, KeyboardInterrupt):
-                self.connection.interrupt()
+            if str(error) == "Query interrupted":  # how DuckDB passes on Ctrl-C
                 raise KeyboardInterrupt from None
             raise
 
@@ -142,13 +150,11 @@ def _parsed(sql: str) -> duckdb.Statement:
     return statements[0]
 
 
-def _spill_folder() -> str:
-    """DuckDB makes the folder when it first needs it, and removes it on closing."""
-    return os.path.join(tempfile.gettempdir(), f"duckeval-{uuid.uuid4().hex}")  # noqa: PTH118
-
-
-def _engine() -> Connection:
-    connection = duckdb.connect(config={"temp_directory": _spill_folder()})
+def _engine(spill_folder: Path, database: str | os.PathLike[str] | None = None, **settings: str) -> Connection:
+    """A database of our own, or a user's file opened read-only. DuckDB makes the folder when it first needs it."""
+    connection = duckdb.connect(
+        os.fspath(database or ":memory:"), bool(database), {"temp_directory": str(spill_folder), **settings}
+    )
     # A name in a user's query must not find one of the runner's Python variables.
     return connection.execute("SET GLOBAL python_enable_replacements = false")
 
@@ -156,4 +162,5 @@ def _engine() -> Connection:
 @cache
 def _shared_engine(_process: int) -> Connection:
     """Opening a database takes longer than a small step, so calls share one, each with a cursor of its own."""
-    return _engine()
+    # Address space set aside for DuckDB's blocks, and touched only as needed. Large sorts run a sixth faster in it.
+    return _engine(scratch.new_path(), block_allocator_memory="1GB")

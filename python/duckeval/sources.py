@@ -30,7 +30,10 @@ def open_source(
     elif isinstance(source, str | os.PathLike):
         name = os.fspath(source)
         table = _file(session, name) if files.is_file(name) else _database_table(session, name)
-        check_columns(session, wanted, session.columns(table, f'cannot read "{name}"'))
+        columns = list(session.columns(table, f'cannot read "{name}"'))
+        if files.is_text_file(name) and len(columns) == 1:
+            _check_fields(session, name, header=columns[0])
+        check_columns(session, wanted, columns)
     else:
         name, table = "", _in_memory(session, source, wanted, whole=whole or bool(where))
     return files.filtered(name, table, where) if where else table
@@ -78,14 +81,22 @@ def check_columns(session: Session, wanted: Sequence[str], columns: Mapping[str,
 def _file(session: Session, name: str) -> Table:
     paths = files.local_paths(name)
     table = files.named(name)
-    if len(paths) > 1 and files.is_text_file(name):
-        table = Table(table.sql.replace("skip = 0", "skip = 0, union_by_name = true"), costly=True)
+    if paths and not any(path.stat().st_size for path in paths):
+        raise InputError(f'{session.task}: "{name}" is empty.')
     is_small = bool(paths) and sum(path.stat().st_size for path in paths) < files.SMALL_TEXT_BYTES
     return dataclasses.replace(table, is_small=is_small and (table.costly or _is_small(session, table, name)))
 
 
+def _check_fields(session: Session, name: str, header: str) -> None:
+    """One line with a field too many or too few makes DuckDB read a single column. Have it name that line."""
+    if delimiter := re.search(r"[,;\t|]", header):
+        columns = ", ".join(f"field_{place}: 'VARCHAR'" for place in range(header.count(delimiter[0]) + 1))
+        options = f"header = true, auto_detect = false, delim = {literal(delimiter[0])}, columns = {{{columns}}}"
+        session.value(f"SELECT count(field_0) FROM read_csv({literal(name)}, {options})", f'cannot read "{name}"')
+
+
 def _database_table(session: Session, name: str) -> Table:
-    if not session.has_database or "/" in name and Path(name).exists():
+    if not session.has_database or ("/" in name and Path(name).exists()):
         raise InputError(
             f'{session.task}: "{name}" is not a .parquet, .csv, .tsv or .json file. '
             "If it is a table, give its database too (--database, or connection= in Python)."

@@ -9,7 +9,10 @@ negatives_summed AS (
     SELECT *, sum(greatest(-signed_weight, 0)) OVER downwards AS fp
     FROM score_tally
     {% include "downwards.sql" %}
-    QUALIFY signed_weight > 0 OR score >= lag(score) OVER downwards OR score = lead(score) OVER downwards
+    QUALIFY CASE
+        WHEN score > lag(score) OVER downwards THEN error('verdict: {{ this }}: the scores were not summed in falling order')
+        ELSE signed_weight > 0 OR score = lag(score) OVER downwards OR score = lead(score) OVER downwards
+    END
 ),
 
 positives_summed AS (
@@ -25,7 +28,10 @@ positives_summed AS (
 {% if not weight and not source.is_small %}
 -- Without weights a rank is a running sum, and far cheaper. All slices share one sort.
 rows_ranked AS (
-    SELECT slice, score, rank() OVER downwards - 1 AS rows_above, cume_dist() OVER downwards AS share_reached
+    SELECT
+        slice, score,
+        (rank() OVER downwards - 1)::UINTEGER AS rows_above,  -- 32 bits sort faster, and count 4.29 billion rows
+        cume_dist() OVER downwards AS share_reached
     FROM scored_rows
     WHERE (SELECT NOT tally_first FROM plan)
     WINDOW downwards AS (ORDER BY {% if by %}slice ASC, {% endif %}score DESC)

@@ -1,13 +1,13 @@
-{# source → slices, moments (slice, the means of each error, and the variances about the slice's means) #}
+{# source → slices, moments (slice, the means of each error, and the variances) #}
 input_rows AS {{ source.storage }} (
     SELECT
         {{ by | each('by_{i},') }}
         actual, predicted, weight,
-        coalesce(
+        CASE WHEN isfinite(actual + predicted{% if weight %} + weight{% endif %}) AND weight > 0 THEN NULL ELSE coalesce(
             {% include "weight_fault.sql" %}
             number_fault(isfinite(actual), actual, raw_actual, {{ actual.text }}, 'an infinite value'),
             number_fault(isfinite(predicted), predicted, raw_predicted, {{ predicted.text }}, 'an infinite value')
-        ) AS fault
+        ) END AS fault
     FROM (
         SELECT
             {{ by | each('src.{name} AS by_{i},') }}
@@ -21,19 +21,54 @@ input_rows AS {{ source.storage }} (
     WHERE weight IS DISTINCT FROM 0
 ),
 
+-- Squares of the raw values would cancel where they barely vary, so they are taken about an anchor near the
+-- mean. Held within the values, the anchor of a constant is that constant, and its variance exactly 0.
+anchors AS (
+    SELECT
+        {{ by | each('by_{i},') }}
+        least(greatest(weighted_mean(actual, weight), min(actual)), max(actual)) AS actual_anchor,
+        least(greatest(weighted_mean(predicted, weight), min(predicted)), max(predicted)) AS predicted_anchor
+    {% if weight or by %}
+    FROM (FROM input_rows WHERE fault IS NULL)
+    {% else %}
+    -- The mean of any 10,000 rows of n is within sqrt(n / 10,000) standard deviations: near enough to spare a scan.
+    FROM (FROM input_rows WHERE fault IS NULL LIMIT 10000)
+    {% endif %}
+    GROUP BY ALL
+),
+
 tally AS MATERIALIZED (
     SELECT
         {{ by | each('by_{i},') }}
         fault,
         count(*) AS row_count,
-        sum(weight) AS weight,
-        sum(weight * actual) AS actuals,
-        sum(weight * predicted) AS predictions,
-        min(actual) AS lowest_actual,
-        max(actual) AS highest_actual,
-        min(predicted) AS lowest_prediction,
-        max(predicted) AS highest_prediction
-    FROM input_rows
+        {% include "weight_total.sql" %}
+        sum(weight * signed_error(actual, predicted)) AS errors,
+        sum(weight * abs(signed_error(actual, predicted))) AS absolute_errors,
+        sum(weight * squared_error(actual, predicted)) AS squared_errors,
+        sum(weight * percentage_error(actual, predicted)) AS percentage_errors,
+        sum(weight * symmetric_error(actual, predicted)) AS symmetric_errors,
+        sum(weight * squared_log_error(actual, predicted)) AS squared_log_errors,
+        sum(weight * abs(actual)) AS sizes,
+        sum(weight * (actual = 0)::DOUBLE) AS zero_actuals,
+        max(abs(signed_error(actual, predicted))) AS max_error,
+        bool_and(actual > -1 AND predicted > -1) AS has_logs,
+        sum(weight * actual_offset) AS actual_offsets,
+        sum(weight * predicted_offset) AS predicted_offsets,
+        sum(weight * actual_offset * actual_offset) AS actual_squares,
+        sum(weight * predicted_offset * predicted_offset) AS predicted_squares,
+        sum(weight * actual_offset * predicted_offset) AS products,
+        sum(weight * squared_error(actual_offset, predicted_offset)) AS error_squares
+    FROM (
+        SELECT input_rows.*, actual - actual_anchor AS actual_offset, predicted - predicted_anchor AS predicted_offset
+        FROM input_rows
+        {% if by %}
+        LEFT JOIN (SELECT unnest(list(anchors), max_depth := 2) FROM anchors) AS anchors
+            ON {{ by | each('input_rows.by_{i} IS NOT DISTINCT FROM anchors.by_{i}', ' AND ') }}
+        {% else %}
+        CROSS JOIN anchors
+        {% endif %}
+    )
     GROUP BY ALL
 ),
 
@@ -49,60 +84,38 @@ guard AS (
     )
 ),
 
+checked AS MATERIALIZED (
+    SELECT
+        {% include "slice_number.sql" %}
+        tally.*
+    FROM guard
+    LEFT JOIN tally ON true
+    WHERE passed
+),
+
 slices AS MATERIALIZED (
     SELECT
         {% include "slice_totals.sql" %}
-        -- Held within the values themselves, the mean of a constant is that constant, and its variance exactly 0.
-        any_value(least(greatest(actuals / weight, lowest_actual), highest_actual)) FILTER (fault IS NULL) AS mean_actual,
-        any_value(least(greatest(predictions / weight, lowest_prediction), highest_prediction)) FILTER (fault IS NULL) AS mean_predicted,
-        any_value(least(lowest_actual, lowest_prediction)) FILTER (fault IS NULL) AS lowest
-    FROM (
-        SELECT
-            {% include "slice_number.sql" %}
-            tally.*
-        FROM guard
-        LEFT JOIN tally ON true
-        WHERE passed
-    )
+    FROM checked
     GROUP BY slice
-),
-
--- A second scan, about the means from the first. Squares of the raw values would cancel where they barely vary.
-centred AS (
-    SELECT slice, weight, actual, predicted, actual - mean_actual AS actual_offset, predicted - mean_predicted AS predicted_offset
-    FROM input_rows
-    {% if by %}
-    {% include "join_slices.sql" %}
-    {% else %}
-    CROSS JOIN (SELECT 1 AS slice, any_value(mean_actual) AS mean_actual, any_value(mean_predicted) AS mean_predicted FROM slices)
-    {% endif %}
-    {% if missing == 'drop' %}
-    WHERE fault IS NULL
-    {% endif %}
 ),
 
 moments AS (
     SELECT
-        {% if by %}slice{% else %}1 AS slice{% endif %},
-        sum(weight) AS total,
-        sum(weight * signed_error(actual, predicted)) / total AS bias,
-        sum(weight * abs(signed_error(actual, predicted))) / total AS mae,
-        sum(weight * squared_error(actual, predicted)) / total AS mse,
-        sum(weight * percentage_error(actual, predicted)) / total AS mean_percentage,
-        sum(weight * symmetric_error(actual, predicted)) / total AS smape,
-        sum(weight * squared_log_error(actual, predicted)) / total AS mean_squared_log,
-        sum(weight * abs(actual)) / total AS mean_size,
-        sum(weight * (actual = 0)::DOUBLE) AS zero_actuals,
-        max(abs(signed_error(actual, predicted))) AS max_error,
-        -- What rounding left in the means is taken out again.
-        sum(weight * actual_offset) / total AS actual_drift,
-        sum(weight * predicted_offset) / total AS predicted_drift,
-        sum(weight * actual_offset * actual_offset) / total - pow(actual_drift, 2) AS actual_variance,
-        sum(weight * predicted_offset * predicted_offset) / total - pow(predicted_drift, 2) AS predicted_variance,
-        sum(weight * actual_offset * predicted_offset) / total - actual_drift * predicted_drift AS covariance,
-        sum(weight * squared_error(actual_offset, predicted_offset)) / total - squared_error(actual_drift, predicted_drift) AS error_variance
-    FROM centred
-    {% if by %}
-    GROUP BY slice
-    {% endif %}
+        slice, weight AS total, zero_actuals, max_error, has_logs,
+        errors / weight AS bias,
+        absolute_errors / weight AS mae,
+        squared_errors / weight AS mse,
+        percentage_errors / weight AS mean_percentage,
+        symmetric_errors / weight AS smape,
+        squared_log_errors / weight AS mean_squared_log,
+        sizes / weight AS mean_size,
+        actual_offsets / weight AS actual_drift,
+        predicted_offsets / weight AS predicted_drift,
+        actual_squares / weight - actual_drift * actual_drift AS actual_variance,
+        predicted_squares / weight - predicted_drift * predicted_drift AS predicted_variance,
+        products / weight - actual_drift * predicted_drift AS covariance,
+        error_squares / weight - squared_error(actual_drift, predicted_drift) AS error_variance
+    FROM checked
+    WHERE fault IS NULL
 ),

@@ -2,7 +2,7 @@
    each distinct score, or at `points` of them, less `reserved_points`. #}
 {% include "score_tally.sql" %}
 
-every_score AS MATERIALIZED (
+running_sums AS (
     SELECT
         slice,
         score AS threshold,
@@ -12,6 +12,17 @@ every_score AS MATERIALIZED (
     FROM score_tally
     {% include "downwards.sql" %}
     QUALIFY score IS DISTINCT FROM lead(score) OVER downwards
+),
+
+every_score AS MATERIALIZED (
+    {% if weight and by %}
+    -- Partitioned sums are added in a tree, whose rounding could let the curve fall by its last digit.
+    SELECT * REPLACE (max(tp) OVER downwards AS tp, max(fp) OVER downwards AS fp)
+    FROM running_sums
+    WINDOW downwards AS (PARTITION BY slice ORDER BY threshold DESC)
+    {% else %}
+    FROM running_sums
+    {% endif %}
 ),
 
 curve_ends AS MATERIALIZED (

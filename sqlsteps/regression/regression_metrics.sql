@@ -29,17 +29,16 @@ WITH
 
 result AS MATERIALIZED (
     SELECT
-        moments.*,
+        *,
         sqrt(mse) AS rmse,
         explained_share(mse, actual_variance) AS r2,
-        adjusted_r2(r2, n, {{ features }}) AS adjusted_r2,
+        adjusted_r2(r2, total, {{ features }}) AS adjusted_r2,
         explained_share(error_variance, actual_variance) AS explained_variance,
         if_finite(mean_percentage) AS mape,
         safe_ratio(mae, mean_size) AS wape,
-        CASE WHEN lowest > -1 THEN sqrt(mean_squared_log) END AS rmsle,
+        CASE WHEN has_logs THEN sqrt(mean_squared_log) END AS rmsle,
         safe_ratio(covariance, sqrt(greatest(actual_variance, 0)) * sqrt(greatest(predicted_variance, 0))) AS pearson
     FROM moments
-    JOIN slices USING (slice)
 ),
 
 verdict AS (
@@ -48,10 +47,10 @@ verdict AS (
             THEN error('verdict: regression_metrics: the errors were not summed over the rows read')
         WHEN NOT always_true(isfinite(mse + actual_variance + predicted_variance))
             THEN error('input: regression_metrics: the values are too large to be squared in a DOUBLE. Scale them down.')
-        -- The second scan's mean error is the gap between the first scan's means, and with the variance of the
-        -- error it makes up the mean squared error.
+        -- The variance of the errors follows from those of the two columns, and with the bias it makes up the
+        -- mean squared error, which was summed apart.
         WHEN always_true(
-            nearly_equal(bias, mean_predicted - mean_actual, mean_size + mae)
+            nearly_equal(error_variance, actual_variance + predicted_variance - 2 * covariance, actual_variance + predicted_variance + 1e-300)
             AND nearly_equal(rmse * rmse, error_variance + bias * bias, mse + 1e-4 * actual_variance + 1e-300)
             AND mae BETWEEN abs(bias) * (1 - 1e-8) AND rmse * (1 + 1e-8) + 1e-150 AND rmse <= max_error * (1 + 1e-8) + 1e-150
         ) THEN 'as expected'

@@ -50,33 +50,7 @@ cuts AS MATERIALIZED (
     {% endif %}
 ),
 
--- No sort is needed to see how many thresholds a score reaches. A fine grid is laid over them; a score
--- reaches all those in lower cells, and is compared only with those in its own, which most cells lack.
-span AS MATERIALIZED (
-    SELECT coalesce(min(if_finite(cut)), 0) AS low, coalesce(if_finite(4000 / (max(if_finite(cut)) - low)), 1e9) + 1e-300 AS density
-    FROM cuts
-),
-
-grid AS (
-    SELECT cell, sum(count(cut)) OVER (ORDER BY cell ASC)::INTEGER - count(cut) AS below, list(cut) FILTER (cut IS NOT NULL) AS inside
-    FROM (SELECT unnest(generate_series(0, 4095))::SMALLINT AS cell)
-    LEFT JOIN (SELECT cut, grid_cell(cut, low, density) AS cell FROM cuts, span) USING (cell)
-    GROUP BY cell
-),
-
-tally AS (
-    SELECT
-        {{ by | each('by_{i},') }}
-        label, fault,
-        CASE WHEN inside IS NULL THEN below ELSE below + len(list_filter(inside, lambda cut: score >= cut)) END AS reached,
-        count(*) AS row_count,
-        sum(weight) AS weight,
-        min(score) AS lowest,
-        max(score) AS highest
-    FROM (SELECT *, grid_cell(score, low, density) AS cell FROM input_rows, span)
-    JOIN grid USING (cell)
-    GROUP BY ALL
-),
+{% include "threshold_tally.sql" %}
 
 {% include "binary_guards.sql" %}
 

@@ -22,7 +22,9 @@ def data(request):
 
 def test_confusion_matrix(run, data):
     rows = run("confusion_matrix", data, **ROLES, weight="w")
-    assert column(rows, "n") == close(metrics.confusion_matrix(data["y"], data["guess"], sample_weight=data["w"]).ravel())
+    assert column(rows, "n") == close(
+        metrics.confusion_matrix(data["y"], data["guess"], sample_weight=data["w"]).ravel()
+    )
 
 
 def test_class_metrics(run, data):
@@ -67,7 +69,11 @@ def test_averages_cover_trained_classes_while_the_matrix_keeps_the_rest(run):
     assert_has(run("classification_metrics", data, **trained)[0], recall_macro=0.75, accuracy=0.6, classes_averaged=2)
     assert column(run("class_metrics", data, **trained), "class") == ["dog", "cat"]
     matrix = run("confusion_matrix", data, **trained)
-    assert [(row["predicted"], row["n"]) for row in matrix if row["actual"] == "fox"] == [("dog", 1), ("cat", 0), ("fox", 0)]
+    assert [(row["predicted"], row["n"]) for row in matrix if row["actual"] == "fox"] == [
+        ("dog", 1),
+        ("cat", 0),
+        ("fox", 0),
+    ]
 
 
 def test_an_absent_class_is_skipped_unless_it_is_to_count_as_zero(run):

@@ -64,7 +64,9 @@ def test_a_missing_value_stops_the_step_or_is_counted(case, run, role):
     arguments = case.given(weight="times", by=["region"])
     name = arguments.get(role) or arguments.get("score") or arguments["predicted"]
     gaps = [{**ROWS[0], name: None}, {**ROWS[0], name: None, "region": "west"}]
-    with pytest.raises(duckeval.InputError, match=rf'{case.step.name}: 2 of \d+ rows .* missing value in column "{name}"'):
+    with pytest.raises(
+        duckeval.InputError, match=rf'{case.step.name}: 2 of \d+ rows .* missing value in column "{name}"'
+    ):
         run(case.step.name, table(ROWS + gaps), **arguments)
 
     kept = run(case.step.name, table(ROWS + gaps), **arguments, missing="drop")
@@ -82,7 +84,10 @@ def test_empty_input_is_refused(case, run):
 @cases("empty")
 def test_input_that_the_planner_knows_to_be_empty_is_refused(case):
     with pytest.raises(duckeval.InputError, match="no rows"):
-        query(f"WITH given AS (FROM full_table WHERE false) FROM ({rendered(case.step, case.given())})", full_table=table(ROWS))
+        query(
+            f"WITH given AS (FROM full_table WHERE false) FROM ({rendered(case.step, case.given())})",
+            full_table=table(ROWS),
+        )
 
 
 @cases("weights", "weight")
@@ -119,7 +124,9 @@ def test_awkward_column_names_change_nothing(case, run, names):
     arguments = case.given(**{name: value for name, value in optional.items() if name in case.step.arguments})
     before = [list(row.values()) for row in run(case.step.name, table(ROWS), **arguments)]
     after = run(case.step.name, table(ROWS).rename_columns(names), **renamed(arguments))
-    assert_same([dict(enumerate_text(row.values())) for row in after], [dict(enumerate_text(row)) for row in renamed(before)])
+    assert_same(
+        [dict(enumerate_text(row.values())) for row in after], [dict(enumerate_text(row)) for row in renamed(before)]
+    )
 
 
 def enumerate_text(values):
@@ -149,6 +156,17 @@ def test_the_laws_can_fail():
 
 @pytest.mark.parametrize("step", STEPS, ids=lambda step: step.name)
 def test_a_step_is_exempt_only_from_a_law_that_exists(step):
-    assert step.exempt.keys() <= {"row_order", "renamed_labels", "weights", "slices", "missing", "empty", "names", "ranges"}
+    assert step.exempt.keys() <= {
+        "row_order",
+        "renamed_labels",
+        "weights",
+        "slices",
+        "missing",
+        "empty",
+        "names",
+        "ranges",
+        "interfaces",
+        "settings",
+    }
     assert step.convention
     assert step.example.working

@@ -14,7 +14,9 @@ def test_agrees_with_scikit_learn(run, weighted):
     random = np.random.default_rng(0)
     y = random.lognormal(2, 1, 1000)
     guess, w = y * random.lognormal(0.1, 0.3, 1000), random.lognormal(size=1000) if weighted else np.ones(1000)
-    [row] = run("regression_metrics", {"y": y, "guess": guess, "w": w}, **ROLES, features=7, weight="w" if weighted else None)
+    [row] = run(
+        "regression_metrics", {"y": y, "guess": guess, "w": w}, **ROLES, features=7, weight="w" if weighted else None
+    )
     covariance = np.cov(y, guess, aweights=w)
     r2 = metrics.r2_score(y, guess, sample_weight=w)
     assert_has(
@@ -43,7 +45,9 @@ BARELY = 1e9 + np.array([1, 2, 3, 4])
     [
         pytest.param(BARELY, BARELY + np.array([0.5, -0.5, 0.5, -0.5]), {"r2": 0.8}, id="barely varies"),
         pytest.param([1, 2, 3, 4], BARELY, {"explained_variance": 1, "pearson": 1}, id="huge bias"),
-        pytest.param(pa.array([10, 200], pa.uint8()), pa.array([30, 100], pa.uint8()), {"mse": 5200, "mae": 60}, id="unsigned"),
+        pytest.param(
+            pa.array([10, 200], pa.uint8()), pa.array([30, 100], pa.uint8()), {"mse": 5200, "mae": 60}, id="unsigned"
+        ),
         pytest.param([7, 7, 7], [7, 8, 6], {"r2": None, "explained_variance": None, "pearson": None}, id="constant"),
         pytest.param([0.1] * 3, [0.1, 0.2, 0.1], {"r2": None}, id="constant that rounds"),
         pytest.param([1, 2, 4], [0.1] * 3, {"pearson": None, "explained_variance": 0}, id="constant prediction"),
@@ -64,7 +68,9 @@ def test_each_slice_is_centred_on_its_own_mean(run):
         assert_has(row, r2=0.8)
 
 
-@pytest.mark.parametrize(("value", "message"), [(np.inf, "an infinite value"), (1e200, "too large"), (np.nan, "missing")])
+@pytest.mark.parametrize(
+    ("value", "message"), [(np.inf, "an infinite value"), (1e200, "too large"), (np.nan, "missing")]
+)
 def test_refusals(run, value, message):
     with pytest.raises(duckeval.InputError, match=message):
         run("regression_metrics", {"y": [1.0, 2.0], "guess": [1.0, value]}, **ROLES)

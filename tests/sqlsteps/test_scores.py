@@ -169,12 +169,24 @@ def test_thresholds_at_the_extremes(run, thresholds):
         pytest.param([1, 0], [0.0, -0.0], {"roc_auc": 0.5}, id="both zeros tie"),
         pytest.param([1, 0, 1], pa.array([1, 0, 0.5], pa.float32()), {"log_loss": math.log(2) / 3}, id="float clip"),
         pytest.param([1, 0], [0.0, 0.0], {"log_loss": -math.log(2**-52) / 2}, id="double clip"),
-        pytest.param([1, 1, 1], [0.2, 0.5, 0.9], {"roc_auc": None, "ks": None, "mcc": None, "average_precision": 1}, id="no negatives"),
-        pytest.param([0, 0], [0.2, 0.9], {"roc_auc": None, "average_precision": None, "recall": None, "brier": 0.425}, id="no positives"),
+        pytest.param(
+            [1, 1, 1],
+            [0.2, 0.5, 0.9],
+            {"roc_auc": None, "ks": None, "mcc": None, "average_precision": 1},
+            id="no negatives",
+        ),
+        pytest.param(
+            [0, 0],
+            [0.2, 0.9],
+            {"roc_auc": None, "average_precision": None, "recall": None, "brier": 0.425},
+            id="no positives",
+        ),
         pytest.param([1, 1, 0, 0], [0, 0, 1, 0], {"f1": 0, "precision": 0}, id="wholly wrong"),
         pytest.param([1, 1, 0, 0], [0, 0, 0, 0], {"f1": 0, "precision": None}, id="nothing flagged"),
         pytest.param([1, 0, 1, 0], [INF, INF, 2, -INF], {"roc_auc": 0.625}, id="infinite scores"),
-        pytest.param([0, 0, 1, 1, 1], [0, 1, 0, 1, 1], {"roc_auc": 7 / 12, "average_precision": 29 / 45}, id="hard labels"),
+        pytest.param(
+            [0, 0, 1, 1, 1], [0, 1, 0, 1, 1], {"roc_auc": 7 / 12, "average_precision": 29 / 45}, id="hard labels"
+        ),
     ],
 )
 def test_cases_from_paper(run, y, p, expected):
@@ -230,7 +242,9 @@ def test_any_other_positive_class_must_be_named(run, labels):
         run("binary_metrics", {"y": labels, "p": [0.5] * len(labels)}, **ROLES)
 
 
-@pytest.mark.parametrize(("labels", "positive"), [(["stay", "churn"], "chrun"), (["churn", "churn"], "Churn"), ([0, 1], 2)])
+@pytest.mark.parametrize(
+    ("labels", "positive"), [(["stay", "churn"], "chrun"), (["churn", "churn"], "Churn"), ([0, 1], 2)]
+)
 def test_a_misspelt_positive_class_is_refused(run, labels, positive):
     with pytest.raises(duckeval.InputError, match=f"positive class '{positive}' is not in column"):
         run("binary_metrics", {"y": labels, "p": [0.2, 0.7]}, **ROLES, positive=positive)

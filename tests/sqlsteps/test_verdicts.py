@@ -61,7 +61,7 @@ def test_a_lost_row_is_noticed(case):
         ("class_metrics", "recall", '"precision"'),
         ("classification_metrics", "accuracy", "accuracy * 1.01"),
         ("classification_metrics", "recall_weighted", "recall_macro"),
-        ("regression_metrics", "bias", "-bias"),
+        ("regression_metrics", "bias", "bias * 1.1"),
         ("regression_metrics", "rmse", "mae"),
         ("pool_folds", "mean", "pooled"),
         ("stack_models", "value", "nullif(value, 0.5)"),

@@ -1,6 +1,5 @@
 """The command line. Each step's command is made from its header when it is asked for."""
 
-import os
 import sys
 
 import click
@@ -61,4 +60,4 @@ def main() -> None:
         sys.exit(error.exit_status)
     except (click.Abort, KeyboardInterrupt):
         click.echo("Stopped.", err=True)
-        os._exit(130)  # without waiting for DuckDB to free what it had built
+        sys.exit(130)

@@ -48,7 +48,11 @@ def _option(argument: Argument, required: bool) -> click.Parameter:
     """Values are checked by the step, so that a mistake reads the same in every interface."""
     text = argument.help
     if argument.is_list:
-        text += " Repeat the option, or separate them with commas." if argument.kind == "numbers" else " Repeat for several."
+        text += (
+            " Repeat the option, or separate them with commas."
+            if argument.kind == "numbers"
+            else " Repeat for several."
+        )
     if argument.default is not None:
         text += f" Default: {argument.default}."
 

@@ -14,6 +14,7 @@ from ..markup import printable
 from ..runner import OPTION_HELP, Options, run_step
 from ..session import Session
 from ..sources import query_source
+from .interrupts import stop_on_signal
 from .options import ENGINE, OUTPUT, ROWS, SOURCE, check_output, emit, step_options
 
 ABOUT_SOURCE = "SOURCE is a Parquet, CSV, TSV or JSON file, a quoted glob of them, or a table in --database."
@@ -21,6 +22,7 @@ ABOUT_SOURCE = "SOURCE is a Parquet, CSV, TSV or JSON file, a quoted glob of the
 
 def evaluate_command() -> click.Command:
     def run(path: str | None, format: str | None, **given: Any) -> None:
+        stop_on_signal()
         check_output(path, format, given)
         report = evaluate(**given, progress=sys.stderr.isatty())
         emit(report, path, format)
@@ -34,6 +36,7 @@ def evaluate_command() -> click.Command:
 
 def step_command(step: Step) -> click.Command:
     def run(path: str | None, format: str | None, **given: Any) -> None:
+        stop_on_signal()
         check_output(path, format, given)
         options = {name: given.pop(name) for name in OPTION_HELP if name in given}
         emit(run_step(step, given.pop("source"), given, Options(**options, progress=sys.stderr.isatty())), path, format)
@@ -68,7 +71,9 @@ def sql() -> None:
 
 
 def _script_command(step: Step) -> click.Command:
-    def run(source: str | None, where: str | None, query: str | None, into: str | None, example: bool, **given: Any) -> None:
+    def run(
+        source: str | None, where: str | None, query: str | None, into: str | None, example: bool, **given: Any
+    ) -> None:
         if example:
             click.echo(scripts.example_script(step), nl=False, color=True)
             return

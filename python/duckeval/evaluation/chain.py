@@ -6,6 +6,7 @@ from typing import Any
 
 from .. import catalog
 from ..catalog import STEP_FOLDER, Step
+from ..errors import InputError
 from ..formulas import inlined
 from ..quoting import identifier, literal, literals
 from ..result import Result
@@ -22,6 +23,9 @@ class Chain:
         self.session = session
         self.values = dict(values)
         self.models: list[str] = values["score"] or values["predicted"]
+        others = EVALUATE.columns_read({**values, "score": None, "predicted": None})
+        if self.compares and (both := {name.lower() for name in others} & {name.lower() for name in self.models}):
+            raise InputError(f'evaluate: column "{min(both)}" has another role, and cannot also be a model to compare.')
         self.results: dict[str, Result] = {}
         self._columns = list({name.lower(): name for name in EVALUATE.columns_read(values)}.values())
         self._is_parsed = table.costly

@@ -30,5 +30,8 @@ def choose_task(chain: Chain) -> tuple[str, str | None]:
     if actual["distinct_numbers"] <= MOST_CLASSES or actual["highest"] - actual["lowest"] < MOST_CLASSES:
         if all(kind["lowest"] >= 0 and kind["highest"] <= 1 for kind in chain.kinds.values()):
             return "classification", None
-        return "classification", "The values are a few whole numbers, read as classes. For amounts, set task to regression."
+        return (
+            "classification",
+            "The values are a few whole numbers, read as classes. For amounts, set task to regression.",
+        )
     return "regression", "The values are many whole numbers, read as amounts. For classes, set task to classification."

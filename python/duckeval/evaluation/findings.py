@@ -85,7 +85,7 @@ def rare_positives(survey: Row) -> str | None:
         f"Positives are rare ({survey['prevalence'] * 100:.2g}%), so read average precision before ROC AUC, "
         "which many easy negatives flatter."
     )
-    return text + " Calibration uses quantile bins." * survey["probabilities"]
+    return f"{text} Calibration uses quantile bins." if survey["probabilities"] else text
 
 
 def hard_labels(survey: Row) -> str | None:

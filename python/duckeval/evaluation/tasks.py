@@ -58,7 +58,11 @@ def binary(chain: Chain, report: Report) -> None:
         *findings.found(surveys[:1], [], findings.rare_positives),
         *findings.found(surveys, per_model, findings.one_sided_labels, findings.hard_labels),
         *findings.found(
-            metrics, metrics.by, findings.worse_than_chance, findings.no_better_than_guessing, findings.not_probabilities
+            metrics,
+            metrics.by,
+            findings.worse_than_chance,
+            findings.no_better_than_guessing,
+            findings.not_probabilities,
         ),
         *findings.found(surveys, per_model, findings.misplaced_confidence),
         *findings.undefined(metrics, decisions, skip=lambda row: row["tp"] is None),
@@ -137,7 +141,9 @@ def _open(chain: Chain, report: Report, metrics: Result, class_counts: Mapping[s
         text += ": " + ", ".join(counts[:8]) + f" and {len(counts) - 8:,} more classes" * (len(counts) > 8)
     notes = [f"{text}."]
     if dropped:
-        notes.append(f"{dropped:,} more were dropped for a missing value{' in any model' * chain.compares}.")
+        notes.append(
+            f"{dropped:,} more {'was' if dropped == 1 else 'were'} dropped for a missing value{' in any model' * chain.compares}."
+        )
     report.notes[:0] = notes
     if len(slices) > 1:
         names = ["rows", *["prevalence"] * ("prevalence" in metrics.columns), *["dropped"] * bool(dropped)]
@@ -169,7 +175,10 @@ def _joined(first: Block, second: Block) -> list[Block]:
     if not first.meanings and [row[:labels] for row in first.rows] == [row[:labels] for row in second.rows]:
         rows = [[*one, *other[labels:]] for one, other in zip(first.rows, second.rows, strict=True)]
         return [Block(first.title, [*first.header, *second.header[labels:]], rows, labels, notes=first.notes)]
-    return [first, Block("Calibration in bins", second.header, second.rows, second.labels, second.meanings, second.notes)]
+    return [
+        first,
+        Block("Calibration in bins", second.header, second.rows, second.labels, second.meanings, second.notes),
+    ]
 
 
 def _with_positive(chain: Chain, counts: Mapping[str, float]) -> dict[str, float]:
@@ -181,7 +190,9 @@ def _with_positive(chain: Chain, counts: Mapping[str, float]) -> dict[str, float
     if positive not in keys:
         hint = suggestion(named, counts, "classes")
         raise InputError(f'evaluate: the positive class "{named}" is not in the truth. {hint}')
-    return {f'"{name}"' + " (positive)" * (key == positive): counts[name] for name, key in zip(counts, keys, strict=True)}
+    return {
+        f'"{name}"' + " (positive)" * (key == positive): counts[name] for name, key in zip(counts, keys, strict=True)
+    }
 
 
 def _matrix_of_counts(chain: Chain, stored: Table, positive: str, negative: str) -> Result:

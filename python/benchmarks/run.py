@@ -1,0 +1,212 @@
+"""Time duckeval beside its peers: python python/benchmarks/run.py [--rows N] [--repeats N] [WORD ...]
+
+Contestants take turns in one run, after their answers have been compared, and each one's best time counts. Words
+choose the groups or rows to run. The output is Markdown.
+"""
+
+import argparse
+import json
+import os
+import platform
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import polars as pl
+
+import duckeval
+import peers
+import tables
+from duckeval import macros
+
+PROGRAMS = Path(sys.executable).parent
+FIXTURE = Path(__file__).parents[2] / "fixtures" / "breast_cancer.csv"
+SCORES, PREDICTIONS = {"actual": "y", "score": "p"}, {"actual": "y", "predicted": "guess"}
+ROW, AREAS = {"rapidstats": peers.rapidstats_row}, {"rapidstats, two areas only": peers.rapidstats_areas}
+POLARS_DS = {"polars-ds, five figures only": peers.polars_ds_areas}
+# The step, the shape of data, its arguments, and its peers.
+WORK = [
+    ("binary_metrics", "scores", SCORES, ROW | AREAS),
+    ("binary_metrics", "balanced", SCORES, ROW | AREAS),
+    ("binary_metrics", "rare", SCORES, ROW),
+    ("binary_metrics", "weighted", SCORES | {"weight": "w"}, ROW | AREAS),
+    ("binary_metrics", "float", SCORES, ROW | AREAS),
+    ("binary_metrics", "slices", SCORES | {"by": "g"}, ROW | POLARS_DS),
+    ("binary_metrics", "weighted slices", SCORES | {"by": "g", "weight": "w"}, ROW),
+    ("binary_metrics", "rounded", SCORES, ROW | AREAS | POLARS_DS),
+    ("binary_metrics", "sorted", SCORES, ROW),
+    ("binary_metrics", "text labels", SCORES, ROW),
+    ("threshold_metrics", "scores", SCORES, {"rapidstats": peers.rapidstats_thresholds}),
+    ("calibration_bins", "scores", SCORES, {"scikit-learn": peers.sklearn_calibration}),
+    ("roc_curve", "scores", SCORES, {"scikit-learn": peers.sklearn_roc}),
+    ("classification_metrics", "labels", PREDICTIONS, {"a bare Polars group-by": peers.polars_group_by}),
+    (
+        "regression_metrics",
+        "amounts",
+        PREDICTIONS,
+        {"polars-ds": peers.polars_ds_row, "polars-ds, four figures only": peers.polars_ds_four},
+    ),
+]
+CORE = {step: (shape, arguments) for step, shape, arguments, _ in reversed(WORK)}
+Contest = tuple[str, Callable[[], dict], dict[str, Callable[[], dict]]]
+
+
+def from_python(step: str, source: object, arguments: dict) -> dict:
+    table = getattr(duckeval, step)(source, **arguments).to_arrow()
+    return {name: table[name] for name in table.column_names}
+
+
+def from_sql(connection: duckdb.DuckDBPyConnection, sql: str) -> dict:
+    return connection.sql(sql).pl().to_dict()
+
+
+def output_of(*command: object) -> str:
+    return subprocess.run(list(map(str, command)), capture_output=True, text=True, check=True).stdout
+
+
+def from_program(*command: object) -> dict:
+    rows = json.JSONDecoder().raw_decode(output_of(*command).lstrip())[0]
+    return {name: [row[name] for row in rows] for name in rows[0]}
+
+
+def with_macros() -> duckdb.DuckDBPyConnection:
+    return duckdb.connect().execute(macros.library())
+
+
+def against_peers(parquet: Callable[[str], str], wanted: Callable[[str], bool]) -> Iterator[Contest]:
+    for step, shape, arguments, others in WORK:
+        if wanted(name := f"`{step}`, {shape}"):
+            path = parquet(shape)
+            yield (
+                name,
+                partial(from_python, step, path, arguments),
+                {key: partial(peer, path) for key, peer in others.items()},
+            )
+    if wanted(name := "four regression formulas in a plain SELECT"):
+        path = parquet("amounts")
+        sql = "SELECT " + ", ".join(f"{figure}(y, guess) AS {figure}" for figure in peers.FOUR) + f" FROM '{path}'"
+        yield name, partial(from_sql, with_macros(), sql), {"polars-ds": partial(peers.polars_ds_four, path)}
+
+
+def across_interfaces(parquet: Callable[[str], str], wanted: Callable[[str], bool]) -> Iterator[Contest]:
+    """The programs' times include starting them."""
+    for step in ("binary_metrics", "threshold_metrics", "classification_metrics", "regression_metrics"):
+        if wanted(name := f"`{step}` through each interface"):
+            shape, arguments = CORE[step]
+            path, flags = parquet(shape), [f"--{key}={value}" for key, value in arguments.items()]
+            script = Path(path).with_suffix(".sql")
+            script.write_text(output_of(PROGRAMS / "duckeval", "sql", step, path, *flags))
+            call = f"FROM {step}('{path}'" + "".join(f", {key} := '{value}'" for key, value in arguments.items()) + ")"
+            others = {
+                "macro": partial(from_sql, with_macros(), call),
+                "script": partial(from_program, PROGRAMS / "duckdb", "-json", "-f", script),
+                "command": partial(from_program, PROGRAMS / "duckeval", step, path, *flags, "--format=json"),
+                "Polars frame": partial(from_python, step, pl.read_parquet(path), arguments),
+            }
+            yield name, partial(from_python, step, path, arguments), others
+
+
+def cold_start() -> Contest:
+    def ours() -> dict:
+        flags = ["--actual=diagnosis", "--score=logistic", "--positive=malignant"]
+        return {
+            "brier": [
+                float(output_of(PROGRAMS / "duckeval", "evaluate", FIXTURE, *flags).split("  brier ")[1].split()[0])
+            ]
+        }
+
+    def theirs() -> dict:
+        return {"brier": [float(output_of(sys.executable, "-c", peers.PANDAS_SCRIPT, FIXTURE).split()[-1])]}
+
+    return (
+        "`duckeval evaluate`, small CSV, cold",
+        lambda: {"brier": np.round(ours()["brier"], 3)},
+        {"pandas and scikit-learn": theirs},
+    )
+
+
+def best_times(contestants: list[Callable[[], object]], repeats: int) -> list[float]:
+    times = np.zeros((repeats, len(contestants)))
+    for turn, place in np.ndindex(times.shape):
+        start = time.perf_counter()
+        contestants[place]()
+        times[turn, place] = time.perf_counter() - start
+    return list(times.min(axis=0))
+
+
+def hold(contest: Contest, repeats: int) -> None:
+    name, ours, others = contest
+    answer = ours()
+    for other, peer in others.items():
+        for figure, values in peer().items():
+            found, expected = (np.array(one, dtype=float) for one in (answer[figure], values))
+            given = ~np.isnan(expected)  # rapidstats gives no counts at a threshold that no score reaches
+            assert given.any()
+            np.testing.assert_allclose(
+                found[given], expected[given], 1e-6, 1e-9, err_msg=f"{name}: {figure} by {other}"
+            )
+    our_time, *times = best_times([ours, *others.values()], repeats)
+    for place, (other, seconds) in enumerate(zip(others, times, strict=True)):
+        first = "| |" if place else f"{name} | {our_time:.2f} |"
+        print(f"| {first} {other} | {seconds:.2f} | {seconds / our_time:.1f}× |", flush=True)
+
+
+def small_tables() -> None:
+    print("\n| step, on 1,000 rows of a Polars frame | warm, ms |\n|---|--:|")
+    for step, (shape, arguments) in reversed(CORE.items()):
+        # Each call has rows of its own, as in a loop over folds or models.
+        frames = tables.SHAPES[shape](30_000).iter_slices(1000)
+        [seconds] = best_times([lambda: getattr(duckeval, step)(next(frames), **arguments)], 30)  # noqa: B023
+        print(f"| `{step}` | {seconds * 1000:.0f} |", flush=True)
+
+
+def beyond_memory(folder: Path, parquet: Callable[[str], str]) -> None:
+    """Ten times the rows: ten copies of the file, each with its scores shifted a little, so that none repeats."""
+    large = folder / "large.parquet"
+    copies = f"SELECT y, p * (1 - copy * 1e-9) AS p FROM range(10) AS t(copy), '{parquet('scores')}'"
+    duckdb.sql(f"COPY ({copies}) TO '{large}' (COMPRESSION zstd)")
+    print("\n| `binary_metrics` with `--memory-limit 1GB` | seconds | peak resident, GB |\n|---|--:|--:|")
+    for path in (parquet("scores"), large):
+        command = [PROGRAMS / "duckeval", "binary-metrics", path, "--actual=y", "--score=p", "--memory-limit=1GB"]
+        # A child's peak counts what it inherited, so a small process stands between.
+        measure = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], check=True); print(r.getrusage(-1).ru_maxrss)"
+        start = time.perf_counter()
+        kilobytes = int(output_of(sys.executable, "-c", measure, *command).split()[-1])
+        rows = duckdb.sql(f"SELECT count(*) FROM '{path}'").fetchall()[0][0]
+        print(f"| {rows:,} rows | {time.perf_counter() - start:.1f} | {kilobytes / 1e6:.2f} |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("words", nargs="*", help="peers, interface, cold, small, memory, or any words of a row")
+    parser.add_argument("--rows", type=int, default=10_000_000)
+    parser.add_argument("--repeats", type=int, default=3)
+    options = parser.parse_args()
+
+    def wanted(name: str) -> bool:
+        return not options.words or any(word in name for word in options.words)
+
+    print(f"{options.rows:,} rows, {os.cpu_count()} cores ({platform.machine()}), DuckDB {duckdb.__version__}\n")
+    print("| work | duckeval from Python, s | beside | s | ratio |\n|---|--:|---|--:|--:|")
+    with tempfile.TemporaryDirectory() as name:
+        parquet = partial(tables.parquet, Path(name), rows=options.rows)
+        for contest in against_peers(parquet, lambda name: wanted(f"peers {name}")):
+            hold(contest, options.repeats)
+        if wanted("cold"):
+            hold(cold_start(), 3 * options.repeats)
+        for contest in across_interfaces(parquet, lambda name: wanted("interface")):
+            hold(contest, options.repeats)
+        if wanted("small"):
+            small_tables()
+        if wanted("memory"):
+            beyond_memory(Path(name), parquet)
+
+
+if __name__ == "__main__":
+    main()

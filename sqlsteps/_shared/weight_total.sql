@@ -1,0 +1,1 @@
+{% if weight %}sum(weight){% else %}count(*)::DOUBLE{% endif %} AS weight,

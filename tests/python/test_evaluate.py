@@ -1,0 +1,175 @@
+import inspect
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+from sklearn import metrics
+
+import duckeval
+from duckeval import files
+from duckeval.evaluation.request import EVALUATE
+from support import FIXTURES, assert_has, cli, close, reference
+
+CANCER = {"source": FIXTURES / "breast_cancer.csv", "actual": "diagnosis", "positive": "malignant"}
+
+
+def calibrated(size=5000, shift=0.0):
+    random = np.random.default_rng(0)
+    logit = random.normal(shift, 1.5, size)
+    return (random.random(size) < 1 / (1 + np.exp(-logit))).astype(int), logit
+
+
+def findings(y, p, **arguments):
+    return " ".join(duckeval.evaluate({"y": y, "p": p}, "y", score="p", **arguments).findings)
+
+
+def test_the_main_job():
+    shown = cli(
+        "evaluate", reference("two_class_example"), "--actual", "truth", "--score", "Class1", "--positive", "Class1"
+    ).stdout
+    lines = [" ".join(line.split()) for line in shown.splitlines()]
+    marks = [
+        "500 rows: 258",
+        "Confusion matrix",
+        "Class1 227 31",
+        "Class2 50 192",
+        "Decisions",
+        "Ranking",
+        "roc_auc 0.939",
+        "Calibration",
+    ]
+    places = [next(place for place, line in enumerate(lines) if line.startswith(mark)) for mark in marks]
+    assert places == sorted(places)
+    assert len(lines) <= 40
+
+
+@pytest.mark.parametrize("small_bytes", [0, files.SMALL_TEXT_BYTES])
+def test_models_side_by_side_over_folds(monkeypatch, small_bytes):
+    monkeypatch.setattr(files, "SMALL_TEXT_BYTES", small_bytes)
+    report = duckeval.evaluate(**CANCER, score=["logistic", "bayes"], fold="fold")
+    frame = pd.read_csv(CANCER["source"])
+    y = frame.diagnosis == "malignant"
+    assert report["binary_metrics"]["model"] == ["bayes", "logistic"]
+    expected = [metrics.roc_auc_score(y, frame[name]) for name in ("bayes", "logistic")]
+    assert report["binary_metrics"]["roc_auc"] == close(expected)
+    assert [row["pooled"] for row in report["pool_folds"] if row["metric"] == "roc_auc"] == close(expected)
+    matrix = metrics.confusion_matrix(y, frame.bayes >= 0.5, labels=[True, False])
+    assert report["confusion_matrix"]["n"][:4] == list(matrix.ravel())
+    assert "Over folds" in repr(report)
+
+
+def test_models_are_compared_on_the_same_rows():
+    data = {"y": [1.5, 2, 3], "a": [1.5, 2, 100], "b": [2.5, 3, None]}
+    report = duckeval.evaluate(data, "y", predicted=["a", "b"], missing="drop")
+    assert report["regression_metrics"]["mae"] == [0, 1]
+    assert report.notes == ["2 rows.", "1 more was dropped for a missing value in any model."]
+
+
+@pytest.mark.parametrize(
+    ("y", "guess", "task", "says"),
+    [
+        (["a", "b"], ["a", "a"], "classification", None),
+        ([True, False], [1, 1], "classification", None),
+        ([1.5, 2.0], [1, 2], "regression", None),
+        ([1, 2, 3], [1, 3, 3], "classification", "read as classes"),
+        (["1", "2", "3"], ["1", "3", "3"], "classification", "read as classes"),
+        (list(range(0, 300, 3)), list(range(100)), "regression", "read as amounts"),
+        ([0, 1], [0.2, 0.7], "regression", "give them as score"),
+    ],
+)
+def test_the_task_follows_from_the_values(y, guess, task, says):
+    report = duckeval.evaluate({"y": y, "guess": guess}, "y", predicted="guess")
+    assert report.task == task
+    assert len(report.notes) == 1 if says is None else says in report.notes[1]
+
+
+def test_task_overrides():
+    data = {"y": [1, 2, 3], "guess": [1, 3, 3]}
+    assert_has(
+        duckeval.evaluate(data, "y", predicted="guess", task="regression")["regression_metrics"].row(), mae=1 / 3
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({}, "either score"),
+        ({"score": "p", "predicted": "p"}, "either score"),
+        ({"score": "p", "features": 2}, "features has no meaning for the binary task"),
+        ({"predicted": "y", "positive": 2}, 'positive class "2" is not in the truth'),
+        ({"predicted": "words"}, "text in place of a number"),
+        ({"score": ["p", "y"]}, "cannot also be a model"),
+    ],
+)
+def test_refusals(arguments, message):
+    data = {"y": [0, 1, 1], "p": [0.1, 0.9, 0.5], "words": ["0.1", "0.2", "oops"]}
+    with pytest.raises(duckeval.InputError, match=message):
+        duckeval.evaluate(data, "y", **arguments)
+
+
+def test_always_saying_no():
+    y = ["yes"] + ["no"] * 99
+    scored = duckeval.evaluate({"y": y, "p": [0.01] * 100}, "y", score="p")
+    assert_has(scored["binary_metrics"].row(), accuracy=0.99, recall=0, precision=None)
+    labelled = duckeval.evaluate({"y": y, "guess": ["no"] * 100}, "y", predicted="guess")
+    assert_has(list(labelled["class_metrics"])[1], recall=0, precision=None)
+    for report, why in ((scored, "nothing is flagged"), (labelled, "the class is never predicted")):
+        assert "Accuracy (99.0%) is no better than always guessing" in " ".join(report.findings)
+        assert f"precision is undefined (NULL), because {why}" in " ".join(report.findings)
+
+
+def test_a_sound_model_has_no_findings():
+    y, logit = calibrated()
+    assert findings(y, 1 / (1 + np.exp(-logit))) == ""
+
+
+@pytest.mark.parametrize(("stretch", "word"), [(2.5, "over-confident"), (0.3, "under-confident"), (-1, "below 0.5")])
+def test_distorted_scores(stretch, word):
+    y, logit = calibrated()
+    assert word in findings(y, 1 / (1 + np.exp(-stretch * logit)))
+
+
+def test_rare_positives_get_quantile_bins():
+    y, logit = calibrated(shift=-5)
+    report = duckeval.evaluate({"y": y, "p": 1 / (1 + np.exp(-logit))}, "y", score="p")
+    assert "read average precision before ROC AUC" in report.findings[0]
+    assert report["calibration_bins"]["n"] == [500] * 10
+
+
+def test_hard_labels_and_logits():
+    y, logit = calibrated()
+    assert "really hard labels" in findings(y, (logit > 0).astype(int))
+    assert "really hard labels" not in findings(y, np.digitize(logit, [-1, 1]) / 2)
+    assert "until you give a threshold" in findings(y, logit)
+    assert "until you give a threshold" not in findings(y, logit, threshold=0)
+
+
+def test_labels_missing_on_one_side_of_the_threshold():
+    y, logit = calibrated()
+    p, draw = 1 / (1 + np.exp(-logit)), np.random.default_rng(1).random(len(y))
+    assert "arrive late" in findings(pa.array(y, mask=draw < np.where(p >= 0.5, 0.3, 0.05)), p, missing="drop")
+    assert "arrive late" not in findings(pa.array(y, mask=draw < 0.2), p, missing="drop")
+
+
+def test_findings_name_their_slice():
+    data = {"y": [1, 0, 1, 1, 0], "p": [0.9, 0.1, 0.8, 0.2, None], "g": ["a", "a", "b", "b", "c"]}
+    report = duckeval.evaluate(data, "y", score="p", by="g", missing="drop")
+    assert "For g = b: roc_auc and ks are undefined (NULL), because the truth is all of one class." in report.findings
+    assert "For g = c: Every row was dropped for a missing value, so there are no figures." in report.findings
+
+
+def test_only_the_models_that_give_probabilities_are_calibrated():
+    report = duckeval.evaluate({"y": [1, 0], "p": [0.8, 0.4], "logit": [2, -1]}, "y", score=["p", "logit"])
+    assert report["calibration_metrics"]["model"] == ["p"]
+
+
+def test_many_slices_and_classes_still_fit_a_screen_or_three():
+    random = np.random.default_rng(0)
+    data = {name: random.integers(0, 40, 4000) for name in ("y", "guess", "g")} | {"p": random.random(4000)}
+    assert len(repr(duckeval.evaluate(data, "y", predicted="guess", task="classification", by="g")).splitlines()) < 140
+    assert len(repr(duckeval.evaluate(data, "y", score="p", positive=1, by="g")).splitlines()) < 140
+
+
+def test_the_function_and_the_command_take_the_same_arguments():
+    assert EVALUATE.arguments.keys() <= inspect.signature(duckeval.evaluate).parameters.keys()
