@@ -25,3 +25,10 @@ CREATE OR REPLACE MACRO number_fault(usable, number, raw, column_name, otherwise
 
 -- Whether a fault is only a missing value, so that its row may be dropped.
 CREATE OR REPLACE MACRO is_missing_fault(fault) AS starts_with(fault, 'a missing');
+
+-- Whether a weight is a finite number above 0.
+CREATE OR REPLACE MACRO is_usable_weight(weight) AS weight > 0 AND isfinite(weight);
+
+-- The fault of a weight that is not.
+CREATE OR REPLACE MACRO weight_fault(weight, raw, column_name) AS
+    number_fault(is_usable_weight(weight), weight, raw, column_name, 'a negative or infinite weight');

@@ -43,6 +43,12 @@ WORK = [
     ("binary_metrics", "sorted", SCORES, ROW),
     ("binary_metrics", "text labels", SCORES, ROW),
     ("threshold_metrics", "scores", SCORES, {"rapidstats": peers.rapidstats_thresholds}),
+    (
+        "threshold_metrics",
+        "balanced",
+        SCORES | {"thresholds": peers.THRESHOLDS},
+        {"rapidstats": peers.rapidstats_thresholds},
+    ),
     ("calibration_bins", "scores", SCORES, {"scikit-learn": peers.sklearn_calibration}),
     ("roc_curve", "scores", SCORES, {"scikit-learn": peers.sklearn_roc}),
     ("classification_metrics", "labels", PREDICTIONS, {"a bare Polars group-by": peers.polars_group_by}),
@@ -81,7 +87,7 @@ def with_macros() -> duckdb.DuckDBPyConnection:
 
 def against_peers(parquet: Callable[[str], str], wanted: Callable[[str], bool]) -> Iterator[Contest]:
     for step, shape, arguments, others in WORK:
-        if wanted(name := f"`{step}`, {shape}"):
+        if wanted(name := f"`{step}`, {shape}" + ", a list of thresholds" * ("thresholds" in arguments)):
             path = parquet(shape)
             yield (
                 name,
@@ -147,7 +153,7 @@ def hold(contest: Contest, repeats: int) -> None:
         for figure, values in peer().items():
             found, expected = (np.array(one, dtype=float) for one in (answer[figure], values))
             given = ~np.isnan(expected)  # rapidstats gives no counts at a threshold that no score reaches
-            assert given.any()
+            assert given.any() or np.isnan(found).all()
             np.testing.assert_allclose(
                 found[given], expected[given], 1e-6, 1e-9, err_msg=f"{name}: {figure} by {other}"
             )

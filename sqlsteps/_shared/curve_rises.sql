@@ -6,7 +6,7 @@
 
 -- Once the negatives are summed, only those in a tie are still needed.
 negatives_summed AS (
-    SELECT *, sum(greatest(-signed_weight, 0)) OVER downwards AS fp
+    SELECT *, sum(if(signed_weight < 0, -signed_weight, 0)) OVER downwards AS fp
     FROM score_tally
     {% include "downwards.sql" %}
     QUALIFY CASE
@@ -18,8 +18,8 @@ negatives_summed AS (
 positives_summed AS (
     SELECT
         slice, score, fp,
-        sum(greatest(signed_weight, 0)) OVER downwards AS tp,
-        sum(greatest(-signed_weight, 0)) OVER downwards AS kept_negatives
+        sum(if(signed_weight > 0, signed_weight, 0)) OVER downwards AS tp,
+        sum(if(signed_weight < 0, -signed_weight, 0)) OVER downwards AS kept_negatives
     FROM negatives_summed
     {% include "downwards.sql" %}
     QUALIFY score IS DISTINCT FROM lead(score) OVER downwards
@@ -55,9 +55,10 @@ earlier_slices AS (
 ),
 
 {% endif %}
+-- A lone slice is numbered anew here, which keeps its number out of the sorts.
 rises AS (
     SELECT
-        slice, score, tp, fp,
+        {% if by %}slice{% else %}1 AS slice{% endif %}, score, tp, fp,
         tp - lag(tp, 1, 0) OVER downwards AS tied_positives,
         kept_negatives - lag(kept_negatives, 1, 0) OVER downwards AS tied_negatives
     FROM positives_summed
@@ -66,12 +67,12 @@ rises AS (
     {% if not weight and not source.is_small %}
     UNION ALL
     SELECT
-        slice, score,
+        earlier_slices.slice, score,
         positives_reached - earlier_positives AS tp,
         round(share_reached * all_rows) - earlier_rows - tp AS fp,
         positives_reached - positives_above AS tied_positives,
         round(share_reached * all_rows) - rows_above - tied_positives AS tied_negatives
     FROM positives_ranked
-    JOIN earlier_slices USING (slice)
+    {% if by %}JOIN earlier_slices USING (slice){% else %}CROSS JOIN earlier_slices{% endif +%}
     {% endif %}
 ),

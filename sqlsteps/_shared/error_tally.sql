@@ -4,7 +4,9 @@ input_rows AS {{ source.storage }} (
         {{ by | each('by_{i},') }}
         actual, predicted, weight,
         CASE WHEN isfinite(actual + predicted{% if weight %} + weight{% endif %}) AND weight > 0 THEN NULL ELSE coalesce(
-            {% include "weight_fault.sql" %}
+            {% if weight %}
+            weight_fault(weight, raw_weight, {{ weight.text }}),
+            {% endif %}
             number_fault(isfinite(actual), actual, raw_actual, {{ actual.text }}, 'an infinite value'),
             number_fault(isfinite(predicted), predicted, raw_predicted, {{ predicted.text }}, 'an infinite value')
         ) END AS fault

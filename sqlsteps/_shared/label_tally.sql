@@ -1,20 +1,11 @@
 {# source → slices, cells (slice, actual, predicted, n), trained (class, place), guard (unknown_class, booleans) #}
 input_rows AS (
     SELECT
-        *,
-        coalesce(
-            {% include "weight_fault.sql" %}
-            NULL::VARCHAR
-        ) AS fault
-    FROM (
-        SELECT
-            {{ by | each('src.{name} AS by_{i},') }}
-            src.{{ actual }} AS raw_actual,
-            src.{{ predicted }} AS raw_predicted,
-            {% include "weight_column.sql" %}
-        FROM {{ source }} AS src
-    )
-    WHERE weight IS DISTINCT FROM 0
+        {{ by | each('src.{name} AS by_{i},') }}
+        src.{{ actual }} AS raw_actual,
+        src.{{ predicted }} AS raw_predicted,
+        {% include "weight_column.sql" %}
+    FROM {{ source }} AS src
 ),
 
 tally AS (
@@ -22,11 +13,12 @@ tally AS (
         {{ by | each('by_{i},') }}
         raw_actual, raw_predicted,
         {% if weight %}
-        fault, count(*) AS row_count, sum(weight) AS weight
-        {% else %}
-        count(*) AS row_count
+        weight_fault(weight, raw_weight, {{ weight.text }}) AS fault,
         {% endif %}
+        {% include "weight_total.sql" %}
+        count(*) AS row_count
     FROM input_rows
+    WHERE weight IS DISTINCT FROM 0
     GROUP BY ALL
 ),
 
@@ -34,9 +26,8 @@ tally AS (
 labelled AS MATERIALIZED (
     SELECT
         {{ by | each('by_{i},') }}
-        actual, predicted, unknown_class, row_count,
+        actual, predicted, unknown_class, row_count, weight,
         is_boolean_label(raw_actual) AS is_boolean,
-        {% if weight %}weight{% else %}row_count::DOUBLE AS weight{% endif %},
         coalesce(
             {% if weight %}
             fault,

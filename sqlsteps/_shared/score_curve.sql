@@ -4,10 +4,10 @@
 
 running_sums AS (
     SELECT
-        slice,
+        {% if by %}slice{% else %}1 AS slice{% endif %},
         score AS threshold,
-        sum(greatest(signed_weight, 0)) OVER downwards AS tp,
-        sum(greatest(-signed_weight, 0)) OVER downwards AS fp,
+        sum(if(signed_weight > 0, signed_weight, 0)) OVER downwards AS tp,
+        sum(if(signed_weight < 0, -signed_weight, 0)) OVER downwards AS fp,
         coalesce(score > lead(score) OVER downwards, true) AS in_order
     FROM score_tally
     {% include "downwards.sql" %}

@@ -3,14 +3,17 @@ input_rows AS {{ source.storage }} (
     SELECT
         {{ by | each('by_{i},') }}
         label, score, is_float, weight,
-        coalesce(
-            {% include "weight_fault.sql" %}
-            {% if needs_probabilities %}
-            number_fault(score BETWEEN 0 AND 1, score, raw_score, {{ score.text }}, 'a score outside 0 to 1, which is no probability,')
-            {% else %}
-            number_fault(NOT isnan(score), score, raw_score, {{ score.text }}, NULL)
-            {% endif %}
-        ) AS fault
+        {% if needs_probabilities %}
+        number_fault(score BETWEEN 0 AND 1, score, raw_score, {{ score.text }}, 'a score outside 0 to 1, which is no probability,')
+        {% else %}
+        number_fault(NOT isnan(score), score, raw_score, {{ score.text }}, NULL)
+        {% endif %}
+            AS score_fault,
+        {% if weight %}
+        CASE WHEN is_usable_weight(weight) THEN score_fault ELSE weight_fault(weight, raw_weight, {{ weight.text }}) END AS fault
+        {% else %}
+        score_fault AS fault
+        {% endif %}
     FROM (
         SELECT
             {{ by | each('src.{name} AS by_{i},') }}

@@ -1,5 +1,12 @@
 {# input_rows, cuts (cut) → tally (by_1…, label, fault, reached: how many cuts the scores reach, …) #}
 -- No sort is needed to see how many thresholds a score reaches.
+{% if not thresholds %}
+-- The default ones are hundredths, so a score is compared only with its nearest.
+placed_rows AS (
+    SELECT *, nearest + (score >= narrowed_threshold(nearest::DOUBLE / 100, is_float))::INTEGER AS reached
+    FROM (SELECT *, TRY_CAST(score * 100 AS SMALLINT)::INTEGER AS nearest FROM input_rows)
+),
+{% else %}
 span AS MATERIALIZED (
     SELECT
         list_sort(list(cut), 'ASC') AS all_cuts,
@@ -37,6 +44,7 @@ placed_rows AS (
         FROM (SELECT *, grid_cell(score, low, density) AS cell FROM input_rows, (FROM span, grid))
     )
 ),
+{% endif %}
 {% endif %}
 
 tally AS (
