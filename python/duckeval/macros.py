@@ -53,7 +53,7 @@ def definitions(temporary: bool) -> dict[str, tuple[str, str]]:
     every_call = " ".join(f"{name}(" for name in formulas.formulas())
     macros = {one.name: (one.summary, one.definition(temporary)) for one in formulas.needed_by(every_call)}
     create = f"CREATE OR REPLACE {'TEMP ' if temporary else ''}MACRO"
-    for signature, summary, body in (*HELPERS, _metric_catalog(), *map(_step_macro, all_steps())):
+    for signature, summary, body in (*HELPERS, _read_predictions(), _metric_catalog(), *map(_step_macro, all_steps())):
         macros[signature.partition("(")[0]] = (summary, f"-- {summary}\n{create} {signature} AS {body};")
     return macros
 
@@ -61,6 +61,18 @@ def definitions(temporary: bool) -> dict[str, tuple[str, str]]:
 def library(temporary: bool = True) -> str:
     """Every formula and every step, as one script."""
     return "\n\n".join(statement for _, statement in definitions(temporary).values()) + "\n"
+
+
+def _read_predictions() -> tuple[str, str, str]:
+    with_points = r"regexp_replace(COLUMNS(*), '^( *[-+]?\d*),(\d+([eE][-+]?\d+)? *)$', '\1.\2')"
+    body = f"""TABLE FROM query(concat(
+    'SELECT ', CASE "decimal" WHEN '.' THEN '*' WHEN ',' THEN {literal(with_points)}
+        ELSE error('input: read_predictions: decimal must be a point or a comma.') END,
+    ' FROM read_csv(', duckeval_text(path), {literal(f", {files.CSV_OPTIONS}")}, ', skip = ', skip::BIGINT,
+    ', encoding = ', duckeval_text(encoding), if(delim IS NULL, '', ', delim = ' || duckeval_text(delim)), ')'
+))"""
+    signature = """read_predictions(path, delim := NULL, skip := 0, "decimal" := '.', encoding := 'utf-8')"""
+    return signature, "A text file that needs options, with every column as text for a step to cast.", body
 
 
 def _metric_catalog() -> tuple[str, str, str]:

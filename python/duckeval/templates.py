@@ -17,6 +17,8 @@ from .quoting import identifier, literal
 INCLUDE = re.compile(r'^( *)\{% include "(.+?)" %\}\n', re.M)
 # A line that holds only a list is left out with the list.
 LIST_LINE = re.compile(r"^( *\{\{ (\w+) \| each\(.*\) \}\}\n)", re.M)
+# Jinja would strip the indentation before a tag that SQL follows on the same line.
+INLINE_IF = re.compile(r"^( +)\{% (?=if [^%]*%\}.)", re.M)
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,8 @@ def whole_template(template: str) -> str:
         text = (STEP_FOLDER / "_shared" / tag[2]).read_text(encoding="utf-8")
         return textwrap.indent(whole_template(text), tag[1])
 
-    return INCLUDE.sub(fragment, LIST_LINE.sub(r"{% if \2 %}\n\1{% endif %}\n", template))
+    text = INCLUDE.sub(fragment, LIST_LINE.sub(r"{% if \2 %}\n\1{% endif %}\n", template))
+    return INLINE_IF.sub(r"\1{%+ ", text)
 
 
 def constants(step: Step) -> dict[str, Any]:

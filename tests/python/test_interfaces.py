@@ -173,3 +173,11 @@ def test_shell_has_the_macros_and_changes_nothing(warehouse):
     shown = cli("shell", warehouse, "-json", "-c", macro_call("binary_metrics", "scored", SCORES)).stdout
     assert_same(json.loads(shown), python("binary_metrics", table(ROWS), **SCORES))
     assert warehouse.read_bytes() == before
+
+
+def test_read_predictions_takes_the_options_that_a_file_needs(tmp_path):
+    path = tmp_path / "export.csv"
+    path.write_bytes("Résumé\ny;p;région\n1;0,9;a,b\n0;0,2;a,b\n1;1,5e-1;a,b\n".encode("latin-1"))
+    read = f"read_predictions('{path}', delim := ';', skip := 1, decimal := ',', encoding := 'latin-1')"
+    [row] = query(f"WITH t AS (FROM {read}) FROM binary_metrics('t', actual := 'y', score := 'p', by := 'région')")
+    assert (row["région"], row["roc_auc"], row["tp"]) == ("a,b", 0.5, 1)
