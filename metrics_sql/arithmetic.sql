@@ -8,6 +8,10 @@ CREATE OR REPLACE MACRO safe_ratio(dividend, divisor) AS
 CREATE OR REPLACE MACRO if_finite(number) AS
     CASE WHEN isfinite(number) THEN number END;
 
+-- A figure of a result, from its text: true is 1, false is 0, and NaN and other text are NULL.
+CREATE OR REPLACE MACRO figure_of(text) AS
+    CASE lower(text) WHEN 'true' THEN 1 WHEN 'false' THEN 0 ELSE nullif(TRY_CAST(text AS DOUBLE), 'nan'::DOUBLE) END;
+
 -- Aggregate: the weighted mean, over the rows that have both a value and a weight.
 CREATE OR REPLACE MACRO weighted_mean(number, weight) AS
     safe_ratio(sum(number::DOUBLE * weight), sum(CASE WHEN number IS NOT NULL THEN weight::DOUBLE END));

@@ -4,6 +4,10 @@
 CREATE OR REPLACE MACRO label_fault(key, raw, column_name) AS
     CASE WHEN key IS NULL THEN concat('a missing value in column ', column_name, ' (', coalesce(raw::VARCHAR, 'NULL'), ')') END;
 
+-- The fault of a row whose id, entity or period is missing.
+CREATE OR REPLACE MACRO key_fault(is_missing, raw, column_name) AS
+    CASE WHEN is_missing THEN label_fault(NULL, raw, column_name) END;
+
 -- Whether text is one of the ways that files write a missing number.
 CREATE OR REPLACE MACRO spells_no_number(raw) AS regexp_matches(raw::VARCHAR, '(?i)^ *(|NA|#?N/A|NULL) *$');
 
@@ -32,3 +36,7 @@ CREATE OR REPLACE MACRO is_usable_weight(weight) AS weight > 0 AND isfinite(weig
 -- The fault of a weight that is not.
 CREATE OR REPLACE MACRO weight_fault(weight, raw, column_name) AS
     number_fault(is_usable_weight(weight), weight, raw, column_name, 'a negative or infinite weight');
+
+-- The fault of a value that should be a number or missing, and is other text.
+CREATE OR REPLACE MACRO text_fault(raw, column_name) AS
+    CASE WHEN TRY_CAST(raw AS DOUBLE) IS NULL AND NOT spells_no_number(raw) THEN number_fault(false, NULL::DOUBLE, raw, column_name, NULL) END;

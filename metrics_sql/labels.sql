@@ -41,5 +41,5 @@ CREATE OR REPLACE MACRO clashing_labels(keys) AS
 
 -- Whether a value of any type is missing: NULL, NaN or blank. Numbers are not turned into text to find out.
 CREATE OR REPLACE MACRO is_missing_value(raw) AS
-    CASE WHEN typeof(raw) = 'VARCHAR' OR starts_with(typeof(raw), 'ENUM') THEN label_key(raw) IS NULL
+    CASE WHEN typeof(raw) = 'VARCHAR' OR starts_with(typeof(raw), 'ENUM') THEN coalesce(trim(raw::VARCHAR), '') IN ('', 'nan', '-nan', 'NaN')
     ELSE raw IS NULL OR isnan(TRY_CAST(raw AS DOUBLE)) IS TRUE END;

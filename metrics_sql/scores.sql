@@ -47,3 +47,18 @@ CREATE OR REPLACE MACRO uniform_bin(score, bins, is_float) AS
             + (score > narrowed_threshold(TRY_CAST(score * bins AS INTEGER)::DOUBLE / bins, is_float))::INTEGER,
         1
     );
+
+-- Aggregate, over the rises of a ROC curve: the area under it up to a false positive rate.
+CREATE OR REPLACE MACRO partial_area_under_roc(fpr, rise, run, max_fpr) AS
+    sum(rise * CASE
+        WHEN fpr <= max_fpr THEN max_fpr - fpr + run / 2
+        WHEN fpr - run < max_fpr THEN pow(max_fpr - fpr + run, 2) / (2 * run)
+        WHEN fpr IS NOT NULL THEN 0
+    END);
+
+-- McClish's standardisation of such an area: 0.5 for chance and 1 for a perfect ranking.
+CREATE OR REPLACE MACRO standardized_area(area, max_fpr) AS
+    (1 + (area - pow(max_fpr, 2) / 2) / (max_fpr - pow(max_fpr, 2) / 2)) / 2;
+
+-- The logistic function.
+CREATE OR REPLACE MACRO sigmoid(log_odds) AS 1 / (1 + exp(CASE WHEN log_odds < -700 THEN 700 ELSE -log_odds::DOUBLE END));

@@ -1,12 +1,19 @@
 """A table that every step can read, and calls of each step on it, chosen from its header."""
 
+import atexit
 import random
+import tempfile
+import uuid
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 import pyarrow as pa
+import pyarrow.parquet
 import pytest
 from hypothesis import strategies as st
 
+import duckeval
 from duckeval.catalog import Step
 from support import STEPS
 
@@ -15,12 +22,60 @@ BY_TALLY = {
     "label": {"actual": "animal", "predicted": "guess"},
     "error": {"actual": "amount", "predicted": "estimate"},
 }
-# A value for each required argument of the steps that have no tally.
+FOLDER = tempfile.TemporaryDirectory()
+atexit.register(FOLDER.cleanup)
+
+
+def stored(table):
+    path = Path(FOLDER.name, f"{uuid.uuid4().hex}.parquet")
+    pyarrow.parquet.write_table(pa.table(table), path)
+    return str(path)
+
+
+@cache
+def made_by(step, score, positive):
+    """A lock or a calibrator, from rows that no case has."""
+    rows = {"y": [positive, "other", positive, "other", "other"], score: [0.93, 0.71, 0.43, 0.33, 0.11]}
+    method = {"method": "isotonic"} if step == "fit_calibrator" else {}
+    return stored(getattr(duckeval, step)(rows, "y", score, positive=positive, **method))
+
+
+def costs(_arguments):
+    labels = ["cat", "dog", "fox", "?", "{{ c }}", "{{ d }}", "{{ f }}", "--"]
+    pairs = [(one, other) for one in labels for other in labels]
+    return stored({
+        "actual": [one for one, _ in pairs],
+        "predicted": [other for _, other in pairs],
+        "cost": [labels.index(one) % 4 - 0.5 * (labels.index(other) % 4) for one, other in pairs],
+    })  # fmt: skip
+
+
+# A value for each argument that some step requires, with what must go with it.
 REQUIRED = {
     "fold": {"fold": "part"},
     "step": {"step": "binary_metrics", "args": BY_TALLY["score"]},
     "models": {"models": ["p", "estimate"]},
+    "max_fpr": {"max_fpr": 0.3},
+    "costs": {"costs": costs},
+    "lock": {"lock": lambda given: made_by("tune_threshold", given["score"], given["positive"])},
+    "calibrator": {
+        "score": "p",
+        "calibrator": lambda given: made_by("fit_calibrator", given["score"], given.get("positive", "ill")),
+    },
+    "columns": {"columns": ["animal"], "min_n": 2, "level": 0.5},
+    "split": {"split": "side", "id": "id"},
 }
+# Steps that the tables above do not describe.
+OWN = {
+    "compare_scores": {"baseline": "estimate"},
+    "compare_predictions": {"baseline": "other_guess"},
+    "bootstrap": {"replicates": 20},
+    "abstain": {"predicted": "guess", "score": "p", "unknown_rate": 0.3},
+    "check_rules": {"rules": ["recall >= 0.5", "recall < 2"]},
+    "gate": {"rules": ["recall >= 0"]},
+}
+# Variants that those steps would rightly refuse.
+UNFIT = {("abstain", "thresholds"), ("abstain", "classes"), ("find_slices", "threshold"), ("check_split", "entity")}
 # Each of these is tried on every step that takes it.
 VARIANTS = {
     "points": {"points": 4},
@@ -29,11 +84,20 @@ VARIANTS = {
     "thresholds": {"thresholds": [0.25, 0.3, 0.9]},
     "fractions": {"fractions": [0.05, 0.5]},
     "threshold": {"threshold": 0.25},
+    "method": {"method": "isotonic"},
+    "entity": {"entity": "part"},
 }
-TEXTS = {"truth": "string", "animal": "string", "guess": "string", "region": "string"}
-SCHEMA = pa.schema(
-    {**TEXTS, "p": "double", "amount": "double", "estimate": "double", "times": "int64", "part": "int64"}
-)
+TEXTS = dict.fromkeys(["truth", "animal", "guess", "region", "other_guess", "side"], "string")
+NUMBERS = {
+    "p": "double",
+    "amount": "double",
+    "estimate": "double",
+    "times": "int64",
+    "part": "int64",
+    "id": "int64",
+    "recall": "double",
+}
+SCHEMA = pa.schema(TEXTS | NUMBERS)
 
 
 class Case(NamedTuple):
@@ -42,12 +106,16 @@ class Case(NamedTuple):
 
     def given(self, **more):
         arguments = {**self.arguments, **more}
-        if "by" in self.step.arguments and self.step.passes_rows:  # a step over results keeps text only in `by`
-            arguments["by"] = [
-                *arguments.get("by", []),
-                *(name for name in TEXTS if name not in arguments.get("by", [])),
-            ]
+        if "weight" in more and "weight_kind" in self.step.arguments:
+            arguments["weight_kind"] = "count"
+        if self.step.reads_result:  # it keeps text only in `by`, and needs its rows told apart
+            by = arguments.get("by", [])
+            arguments["by"] = [*by, *(name for name in [*TEXTS, "id"] if name not in by)]
         return arguments
+
+    def with_all(self, **optional):
+        """With those of the arguments that the step takes."""
+        return self.given(**{name: value for name, value in optional.items() if name in self.step.arguments})
 
 
 def cases(law=None, *takes):
@@ -58,30 +126,35 @@ def cases(law=None, *takes):
             continue
         base = dict(BY_TALLY.get(step.tally, {}))
         for name in step.arguments.keys() & REQUIRED.keys():
-            base.update(REQUIRED[name])
+            base.update(REQUIRED[name] if step.arguments[name].required else {})
+        base.update(OWN.get(step.name, {}))
         chosen.append(pytest.param(Case(step, base), id=step.name))
         chosen += [
             pytest.param(Case(step, base | more), id=f"{step.name}-{name}")
             for name, more in VARIANTS.items()
-            if name in step.arguments
+            if step.arguments.keys() >= more.keys() and (step.name, name) not in UNFIT
         ]
     return pytest.mark.parametrize("case", chosen)
 
 
 def random_rows(seed, count, levels):
-    """Rows whose scores take about `levels` values. The first few put every label in every slice."""
+    """Rows whose scores take about `levels` values. The first few put both classes in every slice."""
     draw = random.Random(seed)
     return [
         {
-            "truth": "ill" if place < 3 or draw.random() < 0.4 else "well",
+            "truth": "ill" if place < 3 or (place >= 6 and draw.random() < 0.4) else "well",
             "animal": "cat" if place < 3 else draw.choice(["cat", "dog", "fox"]),
             "guess": "cat" if place < 3 else draw.choice(["cat", "dog", "?"]),
-            "region": ["north", "south", None][place if place < 3 else draw.randrange(3)],
+            "region": ["north", "south", None][place % 3 if place < 6 else draw.randrange(3)],
             "p": draw.randint(0, levels) / levels,
             "amount": float(draw.randint(1, levels)),
             "estimate": draw.uniform(0, levels),
-            "times": draw.randint(place < 3, 3),
+            "times": draw.randint(place < 6, 3),
             "part": draw.randint(1, 3),
+            "other_guess": "cat" if place < 3 else draw.choice(["cat", "dog"]),
+            "side": ["train", "test"][place // 3 % 2],
+            "id": place,
+            "recall": draw.random(),
         }
         for place in range(count)
     ]
@@ -92,6 +165,6 @@ def table(rows):
 
 
 row_lists = st.builds(
-    random_rows, st.integers(0, 10_000), st.sampled_from([40, 4, 9, 150]), st.sampled_from([4, 1, 20, 1000])
+    random_rows, st.integers(0, 10_000), st.sampled_from([40, 6, 9, 150]), st.sampled_from([4, 2, 20, 1000])
 )
 ROWS = random_rows(1, 80, 20)

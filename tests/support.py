@@ -14,7 +14,7 @@ import pyarrow as pa
 import pytest
 
 import duckeval
-from duckeval import catalog, macros, templates
+from duckeval import catalog, macros, scripts, templates
 from duckeval.errors import from_duckdb
 from duckeval.quoting import literal
 
@@ -25,9 +25,14 @@ ENVIRONMENT = {**os.environ, "PATH": f"{PROGRAMS}{os.pathsep}{os.environ['PATH']
 STEPS = catalog.all_steps()
 
 
+def resolved(arguments):
+    """An argument may be a function of the others, as a lock is of the columns' names."""
+    return {name: value(arguments) if callable(value) else value for name, value in arguments.items()}
+
+
 def python(name, table, /, **arguments):
     """Through the Python function, which takes the short route that small tables get."""
-    return list(getattr(duckeval, name)(table, **arguments))
+    return list(getattr(duckeval, name)(table, **resolved(arguments)))
 
 
 @cache
@@ -50,13 +55,15 @@ def query(sql, **tables):
 
 def macro(name, table, /, **arguments):
     """Through the table macro, which takes the routes that large tables get."""
-    return query(macro_call(name, "given", arguments), given=table)
+    tables = {f"given_{key}": value for key, value in arguments.items() if hasattr(value, "__arrow_c_stream__")}
+    names = {key.removeprefix("given_"): key for key in tables}
+    return query(macro_call(name, "given", arguments | names), given=table, **tables)
 
 
 def macro_call(name, source, arguments):
     return (
         f"FROM {name}({literal(source)}"
-        + "".join(f', "{key}" := {sql_of(value)}' for key, value in arguments.items())
+        + "".join(f', "{key}" := {sql_of(value)}' for key, value in resolved(arguments).items())
         + ")"
     )
 
@@ -72,11 +79,13 @@ def sql_of(value):
 
 
 def rendered(step, arguments):
-    return templates.render(step, templates.Table("given"), step.bind(arguments))
+    return templates.render(
+        step, templates.Table("given"), scripts.with_named_tables(step, step.bind(resolved(arguments)))
+    )
 
 
 def flags(arguments):
-    for name, value in arguments.items():
+    for name, value in resolved(arguments).items():
         if isinstance(value, dict):
             yield from flags(value)
         else:

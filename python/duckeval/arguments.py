@@ -8,9 +8,11 @@ from typing import Any
 from .quoting import identifier, literal, literals
 
 # The kinds that are lists, and the kind of their items.
-ITEM_KINDS = {"columns": "column", "labels": "label", "numbers": "number"}
+ITEM_KINDS = {"columns": "column", "labels": "label", "numbers": "number", "rules": "rule"}
 DESCRIPTIONS = {
     "source": "a table or a file",
+    "table": "a table or a file",
+    "rules": "one or more rules, such as 'recall >= 0.9'",
     "column": "the name of a column",
     "columns": "names of columns, each once",
     "label": "a label",
@@ -32,6 +34,10 @@ class Argument:
     default: Any = None
     choices: tuple[str, ...] = ()
     range: tuple[float, float] = (-math.inf, math.inf)
+    needs: tuple[str, ...] = ()  # arguments that must be given with it
+    excludes: tuple[str, ...] = ()  # arguments that must not be
+    unless: tuple[str, ...] = ()  # it is required, unless one of these is given
+    reads: tuple[str, ...] = ()  # for a table: the arguments that name its columns, if not all are read
 
     @property
     def is_list(self) -> bool:
@@ -56,6 +62,8 @@ class Argument:
             return self.default
         if self.kind == "arguments":
             return dict(value)
+        if self.kind == "table":
+            return value
         if not self.is_list:
             return self._clean_item(value)
         is_one = isinstance(value, str) or not isinstance(value, Iterable)
@@ -89,12 +97,12 @@ class Argument:
         match self.kind:
             case "column":
                 return identifier(value)
-            case "integer":
+            case "integer" | "table":
                 return str(value)
             case "number":
                 return f"'{value!r}'::DOUBLE"
             case "numbers":
                 return f"{literals(map(repr, value))}::DOUBLE[]"
-            case "columns" | "labels":
+            case "columns" | "labels" | "rules":
                 return literals(value)
         return literal(value)

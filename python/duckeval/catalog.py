@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
@@ -28,6 +28,7 @@ class Column:
     undefined: str | None = None  # when it is NULL, as a clause
     count: bool = False  # a sum of weights: BIGINT unless the step is weighted
     key: bool = False  # says which row this is, and measures nothing
+    only_with: str | None = None  # the argument without which it is left out
 
 
 ROWS = Column("rows", "Rows evaluated.")
@@ -41,6 +42,7 @@ class Example:
     rows: str
     arguments: dict[str, Any]
     expect: dict[str, str]
+    tables: dict[str, str] = field(default_factory=dict)  # further rows, by the name that an argument gives them
     only: str = "true"  # the rows of the result that `expect` speaks of
 
 
@@ -57,11 +59,18 @@ class Step:
     convention: str = ""
     tally: str | None = None
     passes_rows: bool = False
+    reads_result: bool = False  # its source is a table of figures, every column of which it reads
+    stands_alone: bool = False  # no step may wrap it
+    explained_by: str | None = None  # the step whose result goes with this one's failed verdict
     exempt: dict[str, str] = field(default_factory=dict)
 
     @property
     def is_summary(self) -> bool:
         return self.row == "a slice"
+
+    @property
+    def can_be_wrapped(self) -> bool:
+        return self.is_summary and not self.stands_alone
 
     @property
     def wraps(self) -> bool:
@@ -93,7 +102,20 @@ class Step:
         for name in values.get("by") or ():
             if name.lower() in self.reserved_names:
                 raise InputError(f"{self.name}: {NAME_CLASH.format(name)}")
+        for present, absent, message in self.conflicts():
+            if all(values[name] is not None for name in present) and all(values[name] is None for name in absent):
+                raise InputError(f"{self.name}: {message}")
         return values
+
+    def conflicts(self) -> Iterator[tuple[Sequence[str], Sequence[str], str]]:
+        """The calls that are refused: which arguments they give, which they lack, and the message."""
+        for name, one in self.arguments.items():
+            for other in one.needs:
+                yield [name], [other], f"{name} needs {other} too. {self.arguments[other].help}"
+            for other in one.excludes:
+                yield [name, other], [], f"give {name} or {other}, not both."
+            if one.unless:
+                yield [], [name, *one.unless], f"give {' or '.join([name, *one.unless])}."
 
     def _nested(self, given: dict[str, Any]) -> dict[str, Any]:
         """Sort flat and nested arguments into this step's own and the wrapped step's."""
@@ -108,7 +130,7 @@ class Step:
             raise InputError(f"{self.name}: {argument.requirement}. Got {value!r}.") from None
         if cleaned is None and argument.required:
             raise InputError(f"{self.name}: {argument.requirement}. None was given.")
-        if argument.kind == "step" and not (cleaned in step_files() and find(cleaned).is_summary):
+        if argument.kind == "step" and not (cleaned in step_files() and find(cleaned).can_be_wrapped):
             hint = suggestion(cleaned, (step.name for step in summary_steps()), "choices")
             raise InputError(f"{self.name}: {argument.requirement}. Got {value!r}. {hint}")
         return cleaned
@@ -117,17 +139,34 @@ class Step:
         """The source's columns that these values name, a wrapped step's included."""
         names: list[str] = []
         for name, value in values.items():
-            if value and self.arguments[name].item_kind == "column":
+            if self.arguments[name].item_kind == "column" and value:
                 names += value if self.arguments[name].is_list else [value]
+        if "step" in values:
+            inner = find(values["step"])
+            own = {name: values[name] for name in values.keys() & inner.arguments.keys()}
+            names += inner.columns_read(inner.bind({**own, **values["args"]}))
+        return names
+
+    def with_tables(self, values: Mapping[str, Any], open: Callable[[Any, list[str]], Any]) -> dict[str, Any]:
+        """The values, with `open(table, the columns that it must have)` in place of each table, a wrapped step's too."""
+        opened = dict(values)
+        for name, value in values.items():
+            if self.arguments[name].kind == "table" and value is not None:
+                opened[name] = open(value, self.columns_read({key: values[key] for key in self.arguments[name].reads}))
         if self.wraps:
             inner = find(values["step"])
-            names += inner.columns_read(inner.bind(values["args"]))
-        return names
+            known = {name: value for name, value in values["args"].items() if name in inner.arguments}
+            opened["args"] = {**values["args"], **inner.with_tables(known, open)}
+        return opened
 
 
 @cache
+def _shared(name: str) -> dict[str, dict[str, Any]]:
+    return tomllib.loads((STEP_FOLDER / "_shared" / f"{name}.toml").read_text(encoding="utf-8"))
+
+
 def vocabulary() -> dict[str, dict[str, Any]]:
-    return tomllib.loads((STEP_FOLDER / "_shared" / "arguments.toml").read_text(encoding="utf-8"))
+    return _shared("arguments")
 
 
 def argument(name: str, like: str | None = None, **fields: Any) -> Argument:
@@ -148,10 +187,21 @@ def load(path: Path) -> Step:
         family=path.parent.name,
         template=parts["query"],
         arguments={name: argument(name, **own.get(name, {})) for name in header.pop("takes")},
-        own_columns=tuple(Column(name, **fields) for name, fields in header.pop("columns").items()),
+        own_columns=tuple(_columns(header.pop("columns"))),
         example=example and Example(**example),
         **header,
     )
+
+
+def _columns(entries: dict[str, Any]) -> Iterator[Column]:
+    """A header's columns. The entry `like` stands for a shared set of them, or for all of another step's."""
+    for name, fields in entries.items():
+        if name != "like":
+            yield Column(name, **fields)
+        elif fields in _shared("columns"):
+            yield from _columns(_shared("columns")[fields])
+        else:
+            yield from find(fields).own_columns
 
 
 @cache
@@ -171,4 +221,4 @@ def all_steps() -> list[Step]:
 
 
 def summary_steps() -> list[Step]:
-    return [step for step in all_steps() if step.is_summary]
+    return [step for step in all_steps() if step.can_be_wrapped]

@@ -3,6 +3,10 @@
 import difflib
 import re
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .result import Result
 
 
 class Error(Exception):
@@ -16,9 +20,10 @@ class InputError(Error):
 
 
 class VerdictError(Error):
-    """A step's result failed its own check."""
+    """A step's result failed its own check, or a gate its rules. For a gate, `result` holds every check."""
 
     exit_status = 1
+    result: "Result | None" = None
 
 
 def from_duckdb(error: Exception, doing: str) -> Error:

@@ -15,6 +15,8 @@ from .runner import OPTION_HELP, Options, run_step
 
 ANNOTATIONS = {
     "source": "Any",
+    "table": "Any",
+    "rules": "str | Sequence[str]",
     "columns": "str | Sequence[str]",
     "label": "str | float | bool",
     "labels": "Sequence[str | float | bool]",

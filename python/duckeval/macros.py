@@ -1,22 +1,17 @@
-"""Steps compiled to table macros.
+"""The macro library: every formula, and a table macro for each step.
 
-A macro builds the template's own SQL text and runs it through `query(...)`, so it has the plan and the speed of the
-plain statement. A substitution becomes `concat`, an `if` becomes `CASE`, and `each` becomes `list_transform`.
+A step's macro checks its arguments, builds the template's own SQL text and runs it through `query(...)`, so it has the
+plan and the speed of the plain statement.
 """
 
 import math
-import string
-from collections.abc import Iterator, Sequence
-from typing import Any
-
-from jinja2 import nodes
+from collections.abc import Iterator
 
 from . import files, formulas
 from .arguments import Argument
 from .catalog import NAME_CLASH, Step, all_steps, summary_steps
-from .errors import InputError
+from .compiler import Compiler
 from .quoting import identifier, literal, literals
-from .templates import ENVIRONMENT, constants, whole_template
 
 # Macros over a macro's own arguments: a signature, what it gives, and its body.
 HELPERS = (
@@ -94,7 +89,7 @@ def _step_macro(step: Step) -> tuple[str, str, str]:
         f"\n    WHEN {condition} THEN error(concat({literal(f'input: {step.name}: ')}, {message}))"
         for condition, message in _refusals(step)
     )
-    text = _Compiler(step).block(ENVIRONMENT.parse(whole_template(step.template)).body)
+    text = Compiler(step).template()
     return f"{step.name}({parameters})", step.summary, f"TABLE FROM query(CASE{refusals}\n    ELSE {text}\nEND)"
 
 
@@ -107,6 +102,10 @@ def _refusals(step: Step) -> Iterator[tuple[str, str]]:
         if valid := _validity(argument):
             message = f"{literal(argument.requirement + '. Got ')}, {name}::VARCHAR, '.'"
             yield f"{name} IS NOT NULL AND ({valid}) IS NOT TRUE", message
+    for present, absent, message in step.conflicts():
+        value = Compiler(step).value
+        tests = [f"{value(name)} IS NOT NULL" for name in present] + [f"{value(name)} IS NULL" for name in absent]
+        yield " AND ".join(tests), literal(message)
     if "by" in step.arguments:
         clash = f'list_filter(duckeval_list("by"), lambda item: lower(item) IN {literals(step.reserved_names)})[1]'
         yield f"{clash} IS NOT NULL", f"format({literal(NAME_CLASH)}, {clash})"
@@ -124,125 +123,9 @@ def _validity(argument: Argument) -> str | None:
         number = "TRY_CAST(item AS DOUBLE)"
         valid = f"{number} BETWEEN '{argument.range[0]}'::DOUBLE AND '{argument.range[1]}'::DOUBLE"
         valid += f" AND {number} % 1 = 0" if argument.kind == "integer" else ""
-    elif argument.item_kind in ("column", "label"):
+    elif argument.item_kind in ("column", "label", "rule"):
         valid = "item IS NOT NULL"
     else:
         return None
     valid = f"list_bool_and(list_transform({items}, lambda item: ({valid}) IS TRUE))"
     return valid if argument.is_list else f"NOT ends_with(typeof({name}), ']') AND {valid}"
-
-
-class _Compiler:
-    """Turns a template into a SQL expression for its text. What the header or a `set` fixes is settled here."""
-
-    def __init__(self, step: Step) -> None:
-        self.step = step
-        self.known: dict[str, Any] = constants(step)
-
-    def block(self, body: Sequence[nodes.Node]) -> str:
-        return f"concat({', '.join([piece for node in body for piece in self.pieces(node)] or [literal('')])})"
-
-    def pieces(self, node: nodes.Node) -> Iterator[str]:
-        match node:
-            case nodes.Output():
-                yield from map(self.text, node.nodes)
-            case nodes.Assign(target=nodes.Name(name=name), node=nodes.Const(value=value)):
-                self.known[name] = value
-            case nodes.If(elif_=[]):
-                yield f"CASE WHEN {self.test(node.test)} THEN {self.branch(node.body)} ELSE {self.branch(node.else_)} END"
-            case _:
-                raise self.unsupported(node)
-
-    def branch(self, body: Sequence[nodes.Node]) -> str:
-        """A block under an `if`. What it sets lasts only to its end."""
-        known = dict(self.known)
-        text = self.block(body)
-        self.known = known
-        return text
-
-    def test(self, node: nodes.Node) -> str:
-        match node:
-            case nodes.Name(name=name) if name in self.known:
-                return "true" if self.known[name] else "false"
-            case nodes.Name(name=name):
-                return f"{self.value(name)} IS NOT NULL"
-            case nodes.Getattr(attr="is_small"):
-                return "false"  # a macro cannot look at its source first
-            case nodes.Not():
-                return f"NOT ({self.test(node.node)})"
-            case nodes.And() | nodes.Or():
-                return f"({self.test(node.left)} {node.operator.upper()} {self.test(node.right)})"
-            case nodes.Compare(expr=nodes.Name(name=name), ops=[nodes.Operand(op="eq", expr=nodes.Const(value=value))]):
-                return f"{self.value(name)} IS NOT DISTINCT FROM {literal(value)}"
-        raise self.unsupported(node)
-
-    def text(self, node: nodes.Node) -> str:
-        match node:
-            case nodes.TemplateData():
-                return literal(node.data)
-            case nodes.Name(name=name) if name in self.known:
-                return literal(str(self.known[name]))
-            case nodes.Name(name=name):
-                return self.substitution(name)
-            case nodes.Getattr(node=nodes.Name(name=name), attr="text"):
-                return f"duckeval_text(duckeval_name({identifier(name)}))"
-            case nodes.Getattr(node=nodes.Name(name=name), attr="storage"):
-                costly = "|".join(f"({pattern})" for pattern, _, costly in files.READERS if costly)
-                return f"if(regexp_matches({identifier(name)}, {literal(costly)}), 'MATERIALIZED', 'NOT MATERIALIZED')"
-            case nodes.Filter(name="each", node=nodes.Name(name=name)):
-                return self.each(name, *(argument.as_const() for argument in node.args))
-            case nodes.Call(node=nodes.Name(name="wrapped"), args=[table, _, *also_by]):
-                return self.wrapped(
-                    table.as_const(), [one.as_const() for one in also_by], [one.key for one in node.kwargs]
-                )
-        raise self.unsupported(node)
-
-    def value(self, name: str) -> str:
-        """The argument, with its default."""
-        argument = self.step.arguments[name]
-        if argument.is_list:
-            return f"duckeval_list({identifier(name)})"
-        text = f"{identifier(name)}::VARCHAR" if argument.kind != "label" else f"(to_json({identifier(name)}) ->> '$')"
-        return text if argument.default is None else f"coalesce({text}, {literal(str(argument.default))})"
-
-    def substitution(self, name: str) -> str:
-        """The counterpart of `Argument.sql`."""
-        value = self.value(name)
-        match self.step.arguments[name].kind:
-            case "source":
-                readers = "".join(
-                    f" WHEN regexp_matches({value}, {literal(pattern)}) THEN format({literal(reader)}, duckeval_text({value}))"
-                    for pattern, reader, _ in files.READERS
-                )
-                table = f"if(regexp_matches({value}, {literal(files.QUALIFIED_NAME)}), {value}, duckeval_name({value}))"
-                return f"CASE{readers} ELSE concat('query_table(', duckeval_text({table}), ')') END"
-            case "column":
-                return f"duckeval_name({value})"
-            case "integer":
-                return f"coalesce({value}::DOUBLE::BIGINT::VARCHAR, 'NULL')"
-            case "number":
-                return f"concat(duckeval_text({value}), '::DOUBLE')"
-            case "numbers":
-                return f"concat(duckeval_texts({identifier(name)}), '::DOUBLE[]')"
-            case "columns" | "labels":
-                return f"duckeval_texts({identifier(name)})"
-        return f"duckeval_text({value})"
-
-    def each(self, name: str, pattern: str, separator: str = " ") -> str:
-        fields = {"name": "duckeval_name(item)", "text": "duckeval_text(item)", "i": "place", None: "''"}
-        pieces = ", ".join(
-            f"{literal(text)}, {fields[field]}" for text, field, _, _ in string.Formatter().parse(pattern)
-        )
-        items = f"list_transform({self.value(name)}, lambda item, place: concat({pieces}))"
-        return f"list_aggregate({items}, 'string_agg', {literal(separator)})"
-
-    def wrapped(self, table: str, also_by: list[str], shared: list[str]) -> str:
-        """A call of the wrapped step's own macro. Arguments given here win over those in `args`."""
-        own = "".join(f"{literal(name)}, {identifier(name)}, " for name in shared)
-        by = f'list_concat(duckeval_list("by"), {literals(also_by)}::VARCHAR[])'
-        given = f"json_merge_patch('{{}}', json_object({own}'by', {by}))"
-        arguments = f"duckeval_arguments(json_merge_patch(coalesce(to_json(args), '{{}}'), {given}))"
-        return f"concat('FROM ', step, {literal(f'({literal(table)}')}, {arguments}, ')')"
-
-    def unsupported(self, node: nodes.Node) -> InputError:
-        return InputError(f"{self.step.name}: a macro cannot be made from this part of the template: {node}")

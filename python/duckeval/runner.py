@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
-from .catalog import Step
-from .errors import InputError
+from .catalog import Step, find
+from .errors import Error, InputError, VerdictError
 from .result import Result
 from .session import Connection, Session
 from .sources import open_source, query_source
@@ -48,19 +48,41 @@ def opened(
             session.show_progress()
         if options.query:
             source = query_source(session, options.query)
-        elif isinstance(source, Result):
-            source = source.to_arrow()
         yield session, open_source(session, source, wanted, whole=whole, where=options.where)
 
 
 def run_step(step: Step, source: Any, arguments: Mapping[str, Any], options: Options) -> Result:
-    if isinstance(source, Result) and step.passes_rows and "by" in step.arguments and arguments.get("by") is None:
-        arguments = {**arguments, "by": source.keys}
-    values = step.bind(arguments)
-    with opened(step.name, source, step.columns_read(values), options, whole=step.passes_rows) as (session, table):
-        return execute(session, step, table, values)
+    values = step.bind(with_keys(step, arguments, source.keys) if isinstance(source, Result) else arguments)
+    whole = step.passes_rows or step.reads_result
+    with opened(step.name, source, step.columns_read(values), options, whole=whole) as (session, table):
+        return execute(session, step, table, open_tables(session, step, values))
+
+
+def with_keys(step: Step, arguments: Mapping[str, Any], keys: Sequence[str]) -> Mapping[str, Any]:
+    """For a step over a result, `by` defaults to the columns that say which of its rows is which."""
+    if not step.reads_result or arguments.get("by") is not None:
+        return arguments
+    return {**arguments, "by": [name for name in keys if name != "metric"]}
+
+
+def open_tables(session: Session, step: Step, values: Mapping[str, Any]) -> dict[str, Any]:
+    """The values, with the tables among them (a lock, costs) opened as the source is."""
+    return step.with_tables(values, lambda table, wanted: open_source(session, table, wanted, whole=not wanted))
 
 
 def execute(session: Session, step: Step, table: Table, values: Mapping[str, Any]) -> Result:
-    data = session.fetch(render(step, table, values, inline=True), is_small=table.is_small)
+    with explaining(session, step, table, values):
+        data = session.fetch(render(step, table, values, inline=True), is_small=table.is_small)
     return Result(step, table, values, data)
+
+
+@contextmanager
+def explaining(session: Session, step: Step, table: Table, values: Mapping[str, Any]) -> Iterator[None]:
+    """Give a failed verdict the result that shows why, if the step has one."""
+    try:
+        yield
+    except VerdictError as error:
+        if step.explained_by:
+            with suppress(Error):  # as in a caller's transaction, which the failure has ended
+                error.result = execute(session, find(step.explained_by), table, values)
+        raise

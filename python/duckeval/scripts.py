@@ -22,6 +22,11 @@ def statement(step: Step, source: Table, values: Mapping[str, Any]) -> str:
     return _script(step, query, f"{query};")
 
 
+def with_named_tables(step: Step, values: Mapping[str, Any]) -> dict[str, Any]:
+    """The values, with SQL for the tables that they name, which need not exist yet."""
+    return step.with_tables(values, lambda name, _: files.named(name))
+
+
 def check_target(step: Step, into: str | None, sources: Sequence[str]) -> None:
     """Refuse a script that would replace what it reads."""
 
@@ -34,7 +39,7 @@ def check_target(step: Step, into: str | None, sources: Sequence[str]) -> None:
 
 def pipeline_script(step: Step, source: Table, values: Mapping[str, Any], into: str | None) -> str:
     """The step, then its result shown or stored, then its verdict."""
-    query = render(step, source, values)
+    query = render(step, source, with_named_tables(step, values))
     if into is None:
         store = f"FROM temp.{STAGED}"
     elif re.search(COPY_FORMATS, into):
@@ -57,7 +62,8 @@ def example_script(step: Step) -> str:
     example = step.example
     if example is None:
         raise InputError(f"{step.name} has no worked example.")
-    query = render(step, Table("duckeval_example"), step.bind(example.arguments))
+    query = render(step, Table("duckeval_example"), with_named_tables(step, step.bind(example.arguments)))
+    tables = {"duckeval_example": example.rows, **example.tables}
     checks = "".join(
         f"    WHEN NOT same_values(list({identifier(name)} ORDER BY rowid ASC), {expected})\n"
         f"        THEN error({literal(f'verdict: {step.name}: {name} in the worked example is not {expected}')})\n"
@@ -66,8 +72,8 @@ def example_script(step: Step) -> str:
     check = f"SELECT CASE\n{checks}    ELSE 'as expected'\nEND AS verdict\nFROM temp.{STAGED}\nWHERE {example.only};"
     return _script(
         step,
-        query + check,
-        f"CREATE OR REPLACE TEMP TABLE duckeval_example AS\nFROM {example.rows};",
+        query + check + "".join(tables.values()),
+        *(f"CREATE OR REPLACE TEMP TABLE {name} AS\nFROM {rows};" for name, rows in tables.items()),
         _staged(query),
         f"FROM temp.{STAGED};",
         f"{_comment(example.working)}\n{check}",

@@ -14,6 +14,7 @@ import duckdb
 from . import files
 from .errors import InputError, suggestion
 from .quoting import identifier, literal
+from .result import Result
 from .session import Session
 from .templates import Table
 
@@ -24,6 +25,8 @@ def open_source(
     """The source as SQL, once it is known to have the wanted columns. Others are kept only if `whole`."""
     if source is None:
         raise InputError(f"{session.task}: give a source (a file, a table or a frame), or a query.")
+    if isinstance(source, Result):
+        source = source.to_arrow()
     if isinstance(source, Table):
         name, table = "", source
         check_columns(session, wanted, session.columns(table))

@@ -1,5 +1,6 @@
 """A step's template and arguments, rendered as one SQL statement."""
 
+import math
 import re
 import textwrap
 from collections.abc import Mapping
@@ -11,8 +12,8 @@ import jinja2
 
 from . import formulas
 from .arguments import Argument
-from .catalog import DROPPED, ROWS, STEP_FOLDER, N, Step, find
-from .quoting import identifier, literal
+from .catalog import DROPPED, ROWS, STEP_FOLDER, N, Step, all_steps, find, vocabulary
+from .quoting import identifier, literal, literals
 
 INCLUDE = re.compile(r'^( *)\{% include "(.+?)" %\}\n', re.M)
 # A line that holds only a list is left out with the list.
@@ -58,6 +59,37 @@ class Value:
         """A column's quoted name as a string, for messages."""
         return literal(str(self))
 
+    @property
+    def name(self) -> str:
+        """A column's bare name as a string."""
+        return literal(self.value)
+
+    @property
+    def storage(self) -> str:
+        return str(self.value.storage)
+
+    @property
+    def tally(self) -> str | None:
+        """The tally of the step that the argument names."""
+        return find(self.value).tally
+
+
+class MetricCatalog:
+    """Each metric's range and direction, as a subquery. Every header is read for it, so it waits until it is used."""
+
+    def __str__(self) -> str:
+        names: dict[tuple[str | None, bool, float, float], list[str]] = {}
+        for column in {one.name: one for step in all_steps() for one in step.columns if one.better}.values():
+            names.setdefault((column.better, column.count, *(column.range or (-math.inf, math.inf))), []).append(
+                column.name
+            )
+        rows = "".join(
+            f"\n    ({literals(metrics)}, '{better}', {is_count}, '{low}'::DOUBLE, '{high}'::DOUBLE),"
+            for (better, is_count, low, high), metrics in names.items()
+        )
+        columns = "better, is_count, lowest, highest"
+        return f"(SELECT unnest(metrics) AS metric, {columns} FROM (VALUES{rows}\n) AS t(metrics, {columns}))"
+
 
 @jinja2.pass_context
 def each(context: jinja2.runtime.Context, columns: Value, pattern: str, separator: str = " ") -> str:
@@ -97,6 +129,8 @@ def constants(step: Step) -> dict[str, Any]:
         )
 
     return {
+        **dict.fromkeys(vocabulary().keys() - step.arguments.keys(), False),  # a fragment may ask about any argument
+        "metric_catalog": MetricCatalog(),
         "this": step.name,
         "is_summary": step.is_summary,
         "weighted_columns": select_list(""),
@@ -104,6 +138,10 @@ def constants(step: Step) -> dict[str, Any]:
         "order": "",
         "needs_probabilities": False,
         "ranks_rows": False,
+        "needs_finite": False,
+        "rereads": False,
+        "may_be_empty": False,
+        "spans_scores": False,
     }
 
 
@@ -116,11 +154,12 @@ def _compiled(step: Step, inline: bool) -> jinja2.Template:
 def render(step: Step, source: Table, values: Mapping[str, Any], *, inline: bool = False) -> str:
     """The step's statement for bound values. With `inline`, it needs no macro."""
 
-    def wrapped(table: str, by: Value, *also_by: str, **shared: Value) -> str:
-        """The wrapped step on one of this step's CTEs, with some of this step's arguments."""
-        inner = find(values["step"])
-        given = {**values["args"], **{name: part.value for name, part in shared.items()}}
-        bound = inner.bind({**given, "by": [*(by.value or ()), *also_by]})
+    def wrapped(table: str, *by: Value | str, **shared: Value | str) -> str:
+        """Another step on one of this step's CTEs: the one in the `step` argument, with its `args`, unless named."""
+        given = {name: part.value if isinstance(part, Value) else part for name, part in shared.items()}
+        inner = find(given.pop("step")) if "step" in given else find(values["step"])
+        slices = [name for part in by for name in ((part.value or ()) if isinstance(part, Value) else [part])]
+        bound = inner.bind({**values.get("args", {}), **given, "by": slices})
         return render(inner, Table(table, is_small=source.is_small), bound, inline=inline)
 
     arguments = {name: Value(step.arguments[name], value) for name, value in values.items()}

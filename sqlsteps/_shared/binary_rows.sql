@@ -5,6 +5,12 @@ tally AS (
     SELECT
         {% include "score_totals.sql" %}
         {{ by | each('by_{i},') }}
+        {% if spans_scores %}
+        bool_or(is_float) AS is_float,
+        min(score) AS lowest,
+        max(score) AS highest,
+        sum(weight * score) AS scores,
+        {% endif %}
         label, fault
     FROM input_rows
     GROUP BY ALL

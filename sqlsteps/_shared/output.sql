@@ -8,4 +8,7 @@ SELECT
 FROM slices
 LEFT JOIN result USING (slice)
 WHERE (SELECT verdict = 'as expected' FROM verdict)
+{% if may_be_empty %}
+    AND (result.slice IS NOT NULL OR slices.dropped > 0)
+{% endif %}
 ORDER BY slices.slice ASC{{ order }}

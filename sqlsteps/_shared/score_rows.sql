@@ -1,28 +1,50 @@
-{# source → input_rows (by_1…, label, score, is_float, weight, fault) #}
+{# source → input_rows (by_1…, label, score, is_float, weight, fault, and the other columns that are named) #}
 input_rows AS {{ source.storage }} (
     SELECT
         {{ by | each('by_{i},') }}
+        {% include "other_columns.sql" %}
         label, score, is_float, weight,
         {% if needs_probabilities %}
         number_fault(score BETWEEN 0 AND 1, score, raw_score, {{ score.text }}, 'a score outside 0 to 1, which is no probability,')
         {% else %}
-        number_fault(NOT isnan(score), score, raw_score, {{ score.text }}, NULL)
+        number_fault({% if needs_finite %}isfinite(score){% else %}NOT isnan(score){% endif %}, score, raw_score, {{ score.text }}, 'an infinite score')
         {% endif %}
             AS score_fault,
-        {% if weight %}
-        CASE WHEN is_usable_weight(weight) THEN score_fault ELSE weight_fault(weight, raw_weight, {{ weight.text }}) END AS fault
-        {% else %}
-        score_fault AS fault
-        {% endif %}
+        coalesce(
+            {% if weight %}
+            CASE WHEN is_usable_weight(weight) THEN NULL ELSE weight_fault(weight, raw_weight, {{ weight.text }}) END,
+            {% endif %}
+            {% if baseline %}
+            number_fault(NOT isnan(baseline), baseline, raw_baseline, {{ baseline.text }}, NULL),
+            {% endif %}
+            {% if entity %}
+            key_fault(is_missing_value(entity), entity, {{ entity.text }}),
+            {% endif %}
+            {% if per %}
+            key_fault(is_missing_value(period), period, {{ per.text }}),
+            {% endif %}
+            score_fault
+        ) AS fault
     FROM (
         SELECT
             {{ by | each('src.{name} AS by_{i},') }}
+            {{ columns | each('src.{name} AS column_{i},') }}
+            {% if baseline %}
+            src.{{ baseline }} AS raw_baseline,
+            TRY_CAST(src.{{ baseline }} AS DOUBLE) AS baseline,
+            {% endif %}
+            {% if entity %}
+            src.{{ entity }} AS entity,
+            {% endif %}
+            {% if per %}
+            src.{{ per }} AS period,
+            {% endif %}
             src.{{ actual }} AS label,
             src.{{ score }} AS raw_score,
             TRY_CAST(src.{{ score }} AS DOUBLE) AS score,
             typeof(src.{{ score }}) = 'FLOAT' AS is_float,
             {% include "weight_column.sql" %}
-        FROM {{ source }} AS src
+        FROM {% if rereads %}duckeval_source{% else %}{{ source }}{% endif %} AS src
     )
     WHERE weight IS DISTINCT FROM 0
 ),

@@ -2,6 +2,7 @@
 scored_rows AS NOT MATERIALIZED (
     SELECT
         {% if by %}slices.slice{% else %}1 AS slice{% endif %},
+        {% include "other_columns.sql" %}
         label IN (SELECT label FROM checked WHERE positive) AS positive,
         score, weight
     FROM input_rows

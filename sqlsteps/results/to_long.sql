@@ -1,7 +1,7 @@
 /*
 summary = "Any result as a row a figure, to filter, join or plot."
 row = "a row of the source and one of its metrics"
-passes_rows = true
+reads_result = true
 convention = """
 Every column outside `by` is a metric, and must hold numbers. NULLs are kept, where a plain UNPIVOT drops them.
 Rows keep the order of the source, and metrics that of its columns. In Python, `by` defaults to the columns that say

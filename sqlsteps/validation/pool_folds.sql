@@ -7,15 +7,6 @@ for R² on small folds, and pooled ranking assumes that the folds' scores are on
 deviation, and no standard error: folds share training rows. A row with no fold is refused."""
 takes = ["source", "fold", "step", "args", "weight", "by", "missing"]
 
-[arguments.step]
-kind = "step"
-required = true
-help = "The step to pool: any that gives one row a slice, such as binary_metrics."
-
-[arguments.args]
-kind = "arguments"
-help = "That step's arguments. Python and the command line also take them flat."
-
 [arguments.missing]
 choices = ["error", "drop", "unknown"]
 help = "Passed on to the step."

@@ -32,12 +32,11 @@ def warehouse(tmp_path):
 
 @cases("interfaces")
 def test_every_interface_gives_the_same_rows(case, library, tmp_path):
-    name, optional = case.step.name, {"weight": "times", "by": ["region"]}
-    arguments = case.given(**{key: value for key, value in optional.items() if key in case.step.arguments})
+    name, arguments = case.step.name, case.with_all(weight="times", by=["region"])
     path = tmp_path / "it's.csv"
     pyarrow.csv.write_csv(table(ROWS), path)
     expected = python(name, path, **arguments)
-    if name != "stack_models":  # which hands a CSV's text on as text
+    if not (case.step.passes_rows or case.step.reads_result):  # these hand a CSV's text on as text
         assert_same(python(name, table(ROWS), **arguments), expected)
 
     script = tmp_path / "step.sql"

@@ -9,13 +9,16 @@ import duckeval
 from cases import ROWS, cases, row_lists, table
 from support import STEPS, assert_same, column, macro, python, query, rendered
 
+DIGESTS = ["applies_to", "fingerprint", "row_fingerprint", "checksum"]  # of the rows and the names as they were given
+
 
 @cases("row_order")
 @given(rows=row_lists)
 def test_row_order_changes_nothing(case, rows):
     shuffled = random.Random(0).sample(rows, len(rows))
     arguments = case.given()
-    assert_same(python(case.step.name, table(rows), **arguments), macro(case.step.name, table(shuffled), **arguments))
+    found = python(case.step.name, table(rows), **arguments), macro(case.step.name, table(shuffled), **arguments)
+    assert_same(*found, without=["checksum"])  # which a fit's last digit moves
 
 
 @cases("renamed_labels", "actual")
@@ -28,7 +31,7 @@ def test_renamed_labels_change_nothing(case, run):
         return list(map(renamed, value)) if isinstance(value, list) else names.get(value, value)
 
     before = run(case.step.name, table(ROWS), **case.given())
-    assert_same(run(case.step.name, table(renamed(ROWS)), **renamed(case.given())), renamed(before))
+    assert_same(run(case.step.name, table(renamed(ROWS)), **renamed(case.given())), renamed(before), DIGESTS)
 
 
 @cases("weights", "weight")
@@ -38,41 +41,41 @@ def test_integer_weights_equal_repeated_rows(case, sliced, rows):
     def figures(found):
         return [row for row in found if row.get("metric") != "rows"]
 
-    counts = {"weight_kind": "count"} if "weight_kind" in case.step.arguments else {}
     repeated = python(case.step.name, table([row for row in rows for _ in range(row["times"])]), **case.given(**sliced))
     run = macro if len(rows) % 2 == 0 else python
-    weighted = run(case.step.name, table(rows), **case.given(weight="times", **counts, **sliced))
-    assert_same(figures(weighted), figures(repeated), without=["rows"])
+    weighted = run(case.step.name, table(rows), **case.given(weight="times", **sliced))
+    assert_same(figures(weighted), figures(repeated), without=["rows", *DIGESTS])
 
 
 @cases("slices", "by")
 @given(rows=row_lists)
 def test_by_equals_filtering(case, rows):
     sliced = macro(case.step.name, table(rows), **case.given(by=["region"]))
-    assert next(iter(sliced[0])) == "region"
-    if not case.step.passes_rows:
+    assert case.step.passes_rows or next(iter(sliced[0])) == "region"
+    if not (case.step.passes_rows or case.step.reads_result):
         assert list(dict.fromkeys(column(sliced, "region"))) == ["north", "south", None]
     for region in ("north", "south", None):
         alone = python(case.step.name, table([row for row in rows if row["region"] == region]), **case.given())
         inside = [{name: row[name] for name in alone[0]} for row in sliced if row["region"] == region]
-        assert_same(inside, alone)
+        assert_same(inside, alone, without=["applies_to", "checksum", "p_adjusted"])
 
 
 @cases("missing", "missing", "actual")
 @pytest.mark.parametrize("role", ["actual", "prediction", "weight"])
 def test_a_missing_value_stops_the_step_or_is_counted(case, run, role):
     arguments = case.given(weight="times", by=["region"])
-    name = arguments.get(role) or arguments.get("score") or arguments["predicted"]
+    flat = arguments | arguments.get("args", {})
+    name, reporter = flat.get(role) or flat.get("score") or flat["predicted"], flat.get("step", case.step.name)
     gaps = [{**ROWS[0], name: None}, {**ROWS[0], name: None, "region": "west"}]
-    with pytest.raises(
-        duckeval.InputError, match=rf'{case.step.name}: 2 of \d+ rows .* missing value in column "{name}"'
-    ):
+    with pytest.raises(duckeval.InputError, match=rf'{reporter}: 2 of \d+ rows .* missing value in column "{name}"'):
         run(case.step.name, table(ROWS + gaps), **arguments)
 
     kept = run(case.step.name, table(ROWS + gaps), **arguments, missing="drop")
-    assert {row["region"]: row["dropped"] for row in kept} == {"north": 1, "south": 0, "west": 1, None: 0}
+    assert {row["region"]: row["dropped"] for row in kept if row["dropped"]} == {"north": 1, "west": 1}
     clean = run(case.step.name, table(ROWS), **arguments, missing="drop")
-    assert_same([row for row in kept if row["region"] != "west"], clean, without=["dropped"])
+    assert_same(
+        [row for row in kept if row["region"] != "west" and row.get("tried", 0) is not None], clean, without=["dropped"]
+    )
 
 
 @cases("empty")
@@ -105,14 +108,15 @@ def test_a_by_column_named_like_an_output_is_refused(case, run):
 
 
 AWKWARD = [
-    ["a b", 'q"x', "it's", "{{ x }}", "select", "é.ü", "-- c", "recall(", "{i}"],
-    ["score", "weight", "label", "slice", "actual", "fault", "by_1", "positive", "src"],
+    ["a b", 'q"x', "it's", "{{ x }}", "select", "é.ü", "-- c", "recall(", "{i}", "$x", "a\\b", "/1"],
+    ["score", "weight", "label", "slice", "actual", "fault", "by_1", "positive", "src", "fields", "entity", "place"],
 ]
 
 
 @cases("names")
 @pytest.mark.parametrize("names", AWKWARD, ids=["punctuation", "our own"])
 def test_awkward_column_names_change_nothing(case, run, names):
+    names = [*names, "recall"]  # which rules know by its name
     new = dict(zip(table(ROWS).column_names, names, strict=True))
 
     def renamed(value):
@@ -120,13 +124,16 @@ def test_awkward_column_names_change_nothing(case, run, names):
             return {key: renamed(item) for key, item in value.items()}
         return list(map(renamed, value)) if isinstance(value, list) else new.get(value, value)
 
-    optional = {"weight": "times", "by": ["region"]}
-    arguments = case.given(**{name: value for name, value in optional.items() if name in case.step.arguments})
-    before = [list(row.values()) for row in run(case.step.name, table(ROWS), **arguments)]
+    arguments = case.with_all(weight="times", by=["region"])
+    before = [values_of(row) for row in run(case.step.name, table(ROWS), **arguments)]
     after = run(case.step.name, table(ROWS).rename_columns(names), **renamed(arguments))
     assert_same(
-        [dict(enumerate_text(row.values())) for row in after], [dict(enumerate_text(row)) for row in renamed(before)]
+        [dict(enumerate_text(values_of(row))) for row in after], [dict(enumerate_text(row)) for row in renamed(before)]
     )
+
+
+def values_of(row):
+    return [value for name, value in row.items() if name not in DIGESTS]
 
 
 def enumerate_text(values):
@@ -137,9 +144,10 @@ def enumerate_text(values):
 @given(rows=row_lists)
 def test_figures_stay_in_their_declared_ranges(case, rows):
     found = python(case.step.name, table(rows), **case.given())
-    if not case.step.passes_rows:
-        assert list(found[0]) == [one.name for one in case.step.columns]
-    for declared in case.step.columns:
+    columns = [one for one in case.step.columns if not one.only_with or one.only_with in case.arguments]
+    if found and not case.step.passes_rows:
+        assert list(found[0])[-len(columns) :] == [one.name for one in columns]
+    for declared in columns:
         low, high = declared.range or (-1e300, 1e300)
         numbers = [value for value in column(found, declared.name) if isinstance(value, float)]
         assert all(low - 1e-12 <= value <= high + 1e-12 and abs(value) < 1e300 for value in numbers), declared.name
@@ -167,6 +175,7 @@ def test_a_step_is_exempt_only_from_a_law_that_exists(step):
         "ranges",
         "interfaces",
         "settings",
+        "lost_row",
     }
     assert step.convention
     assert step.example.working

@@ -33,9 +33,10 @@ def broken(sql, damage):
     return f"{before}\nintact AS MATERIALIZED ({body}\nresult AS MATERIALIZED ({damage}),\nverdict AS ({rest}"
 
 
-@cases()
+@cases("lost_row")
 def test_a_lost_row_is_noticed(case):
-    sql = rendered(case.step, case.given(**({"by": ["region"]} if "by" in case.step.arguments else {})))
+    arguments = case.with_all(by=["region"])
+    sql = rendered(case.step, arguments | {"points": None} if "points" in arguments else arguments)  # which drops rows
     assert query(broken(sql, "FROM intact"), given=table(ROWS))
     with pytest.raises(duckeval.VerdictError, match=case.step.name):
         query(broken(sql, "FROM intact QUALIFY row_number() OVER () < count(*) OVER ()"), given=table(ROWS))

@@ -12,7 +12,15 @@ from ..catalog import Step
 from ..errors import InputError
 from ..runner import OPTION_HELP
 
-METAVARS = {"column": "COLUMN", "label": "LABEL", "number": "NUMBER", "integer": "N", "step": "STEP"}
+METAVARS = {
+    "column": "COLUMN",
+    "label": "LABEL",
+    "number": "NUMBER",
+    "integer": "N",
+    "step": "STEP",
+    "table": "TABLE",
+    "rule": "RULE",
+}
 
 SOURCE = click.Argument(["source"], required=False)
 ROWS = [

@@ -1,0 +1,40 @@
+-- Random draws that depend on a seed and on the data alone: not on row order, threads or the version of DuckDB.
+
+-- A whole number below the prime 2^31 - 1, drawn from a text.
+CREATE OR REPLACE MACRO text_hash(text) AS (md5_number_lower(text) % 2147483647)::BIGINT;
+
+-- The same from a whole number, at a fiftieth of the cost. The square keeps sums of such hashes apart.
+CREATE OR REPLACE MACRO number_hash(number) AS
+    (((number % 2147483647)::BIGINT * 1583458089 + 1) % 2147483647) * ((number % 2147483647)::BIGINT + 1) % 2147483647;
+
+-- Two hashes of a text, as a key for uniform_draw.
+CREATE OR REPLACE MACRO draw_key(text) AS [text_hash(text), text_hash(concat(text, '+'))];
+
+-- A number between 0 and 1 for each pair of keys: their inner product, modulo the prime. Each key is hashed just once.
+CREATE OR REPLACE MACRO uniform_draw(one, other) AS
+    ((one[1] * other[1] + one[2] * other[2]) % 2147483647 + 0.5e0) / 2147483647;
+
+-- The cumulative probabilities of a Poisson variable, for poisson_draw. Empty for a mean above 12.
+CREATE OR REPLACE MACRO poisson_table(mean) AS
+    list_transform(range(if(mean <= 12, 4 + mean + 5 * sqrt(mean), 0)::BIGINT), lambda drawn:
+        list_sum(list_transform(range(drawn + 1), lambda fewer: exp(fewer * ln(mean) - mean - lgamma(fewer + 1))))
+    );
+
+-- A normal draw from a uniform one, by Tukey's lambda approximation: within 0.01 up to 2.5 standard deviations.
+CREATE OR REPLACE MACRO normal_draw(uniform) AS 4.91 * (pow(uniform, 0.14) - pow(1 - uniform, 0.14));
+
+-- A Poisson draw: by its table for a small mean, and as a normal draw with the Poisson's skew for a large one.
+CREATE OR REPLACE MACRO poisson_draw(mean, probabilities, uniform) AS
+    CASE
+        WHEN mean <= 12 THEN len(list_filter(probabilities, lambda probability: probability < uniform))
+        ELSE greatest(round(mean + sqrt(mean) * normal_draw(uniform) + (squared_error(0, normal_draw(uniform)) - 1) / 6), 0)
+    END;
+
+-- The band that a rank among `total` falls in, when bands are equal on the logit scale: wide in the middle, single ranks at the ends.
+CREATE OR REPLACE MACRO rank_band(place, total, density) AS round(density * ln((place - 0.5e0) / (total - place + 0.5e0)));
+
+-- A quantile of a sorted list, interpolated at rank share × (length + 1), as suits bootstrap replicates.
+CREATE OR REPLACE MACRO sorted_quantile(sorted, share) AS
+    list_transform([least(greatest(share * (len(sorted) + 1), 1), len(sorted))], lambda place:
+        sorted[floor(place)::BIGINT] + (place - floor(place)) * (sorted[ceil(place)::BIGINT] - sorted[floor(place)::BIGINT])
+    )[1];

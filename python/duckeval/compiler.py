@@ -1,0 +1,169 @@
+"""A step's template as a SQL expression that builds its text from a macro's arguments.
+
+A substitution becomes `concat`, an `if` becomes `CASE`, and `each` becomes `list_transform`.
+"""
+
+import string
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from jinja2 import nodes
+
+from . import files
+from .catalog import Step, summary_steps
+from .errors import InputError
+from .quoting import identifier, literal, literals
+from .templates import ENVIRONMENT, constants, whole_template
+
+
+class Compiler:
+    """What the header or a `set` fixes is settled here, and the rest when the macro is called."""
+
+    def __init__(self, step: Step) -> None:
+        self.step = step
+        self.known: dict[str, Any] = constants(step)
+
+    def template(self) -> str:
+        return self.block(ENVIRONMENT.parse(whole_template(self.step.template)).body)
+
+    def block(self, body: Sequence[nodes.Node]) -> str:
+        return f"concat({', '.join([piece for node in body for piece in self.pieces(node)] or [literal('')])})"
+
+    def pieces(self, node: nodes.Node) -> Iterator[str]:
+        match node:
+            case nodes.Output():
+                yield from map(self.text, node.nodes)
+            case nodes.Assign(target=nodes.Name(name=name), node=nodes.Const(value=value)):
+                self.known[name] = value
+            case nodes.If(elif_=[]) if (test := self.test(node.test)) in ("true", "false"):
+                yield self.branch(node.body if test == "true" else node.else_)
+            case nodes.If(elif_=[]):
+                yield f"CASE WHEN {self.test(node.test)} THEN {self.branch(node.body)} ELSE {self.branch(node.else_)} END"
+            case _:
+                raise self.unsupported(node)
+
+    def branch(self, body: Sequence[nodes.Node]) -> str:
+        """A block under an `if`. What it sets lasts only to its end."""
+        known = dict(self.known)
+        text = self.block(body)
+        self.known = known
+        return text
+
+    def test(self, node: nodes.Node) -> str:
+        match node:
+            case nodes.Name(name=name) if name in self.known:
+                return "true" if self.known[name] else "false"
+            case nodes.Name(name=name):
+                return f"{self.value(name)} IS NOT NULL"
+            case nodes.Getattr(attr="is_small"):
+                return "false"  # a macro cannot look at its source first
+            case nodes.Not():
+                test = self.test(node.node)
+                return {"true": "false", "false": "true"}.get(test, f"NOT ({test})")
+            case nodes.And() | nodes.Or():
+                decisive, neutral = ("false", "true") if isinstance(node, nodes.And) else ("true", "false")
+                tests = [test for test in (self.test(node.left), self.test(node.right)) if test != neutral]
+                if decisive in tests or not tests:
+                    return decisive if tests else neutral
+                return f"({f' {node.operator.upper()} '.join(tests)})"
+            case nodes.Compare(expr=subject, ops=[nodes.Operand(op="eq", expr=nodes.Const(value=value))]):
+                return self.equals(subject, value)
+        raise self.unsupported(node)
+
+    def equals(self, node: nodes.Node, value: str) -> str:
+        match node:
+            case nodes.Name(name=name) if name in self.known:
+                return "true" if self.known[name] == value else "false"
+            case nodes.Name(name=name):
+                return f"{self.value(name)} IS NOT DISTINCT FROM {literal(value)}"
+            case nodes.Getattr(node=nodes.Name(name="step"), attr="tally"):
+                return f"step IN {literals(step.name for step in summary_steps() if step.tally == value)}"
+        raise self.unsupported(node)
+
+    def text(self, node: nodes.Node) -> str:
+        match node:
+            case nodes.TemplateData():
+                return literal(node.data)
+            case nodes.Name(name=name) if name in self.known:
+                return literal(str(self.known[name]))
+            case nodes.Name(name=name):
+                return self.substitution(name)
+            case nodes.Or(left=nodes.Name(name=first), right=nodes.Name(name=second)):
+                names = [name for name in (first, second) if name in self.step.arguments]
+                branches = (f"WHEN {self.value(name)} IS NOT NULL THEN {self.substitution(name)}" for name in names)
+                return f"CASE {' '.join(branches)} END"
+            case nodes.Getattr(node=nodes.Name(name=name), attr="text"):
+                return f"duckeval_text(duckeval_name({self.value(name)}))"
+            case nodes.Getattr(node=nodes.Name(name=name), attr="name"):
+                return f"duckeval_text({self.value(name)})"
+            case nodes.Getattr(node=nodes.Name(name=name), attr="storage"):
+                costly = "|".join(f"({pattern})" for pattern, _, costly in files.READERS if costly)
+                return f"if(regexp_matches({identifier(name)}, {literal(costly)}), 'MATERIALIZED', 'NOT MATERIALIZED')"
+            case nodes.Filter(name="each", node=nodes.Name(name=name)):
+                return self.each(name, *(argument.as_const() for argument in node.args))
+            case nodes.Call(node=nodes.Name(name="wrapped"), args=[table, *by]):
+                return self.wrapped(table.as_const(), by, {one.key: one.value for one in node.kwargs})
+        raise self.unsupported(node)
+
+    def value(self, name: str) -> str:
+        """The argument, with its default. A step that wraps another also finds its own arguments in `args`."""
+        argument, given = self.step.arguments[name], identifier(name)
+        in_args = self.step.wraps and name not in ("source", "step")
+        if argument.is_list:
+            nested = f"nullif(to_json(args) ->> '$.{name}[*]', []), duckeval_list(to_json(args) ->> '{name}')"
+            return f"coalesce(duckeval_list({given}), {nested})" if in_args else f"duckeval_list({given})"
+        texts = [f"(to_json({given}) ->> '$')" if argument.kind == "label" else f"{given}::VARCHAR"]
+        texts += [f"to_json(args) ->> '{name}'"] * in_args
+        texts += [literal(str(argument.default))] * (argument.default is not None)
+        return f"coalesce({', '.join(texts)})" if texts[1:] else texts[0]
+
+    def substitution(self, name: str) -> str:
+        """The counterpart of `Argument.sql`."""
+        value = self.value(name)
+        match self.step.arguments[name].kind:
+            case "source" | "table":
+                readers = "".join(
+                    f" WHEN regexp_matches({value}, {literal(pattern)}) THEN format({literal(reader)}, duckeval_text({value}))"
+                    for pattern, reader, _ in files.READERS
+                )
+                table = f"if(regexp_matches({value}, {literal(files.QUALIFIED_NAME)}), {value}, duckeval_name({value}))"
+                return f"CASE{readers} ELSE concat('query_table(', duckeval_text({table}), ')') END"
+            case "column":
+                return f"duckeval_name({value})"
+            case "integer":
+                return f"coalesce({value}::DOUBLE::BIGINT::VARCHAR, 'NULL')"
+            case "number":
+                return f"concat(duckeval_text({value}), '::DOUBLE')"
+            case "numbers":
+                return f"concat(duckeval_texts({value}), '::DOUBLE[]')"
+            case "columns" | "labels" | "rules":
+                return f"duckeval_texts({value})"
+        return f"duckeval_text({value})"
+
+    def each(self, name: str, pattern: str, separator: str = " ") -> str:
+        fields = {"name": "duckeval_name(item)", "text": "duckeval_text(item)", "i": "place", None: "''"}
+        pieces = ", ".join(
+            f"{literal(text)}, {fields[field]}" for text, field, _, _ in string.Formatter().parse(pattern)
+        )
+        items = f"list_transform({self.value(name)}, lambda item, place: concat({pieces}))"
+        return f"list_aggregate({items}, 'string_agg', {literal(separator)})"
+
+    def wrapped(self, table: str, by: Sequence[nodes.Node], shared: dict[str, nodes.Expr]) -> str:
+        """A call of another step's own macro."""
+
+        def value(node: Any) -> str:
+            if isinstance(node, nodes.And):
+                return f"CASE WHEN {self.test(node.left)} THEN {value(node.right)} END"
+            return self.value(node.name) if isinstance(node, nodes.Name) else literal(node.as_const())
+
+        step = value(shared.pop("step")) if "step" in shared else "step"
+        slices = ", ".join(["[]::VARCHAR[]", *(f"duckeval_list({value(part)})" for part in by)])
+        given = "".join(f"{literal(name)}, {value(node)}, " for name, node in shared.items())
+        # Patching with null removes a key: first this step's own arguments, then those that are not given.
+        own = ", ".join(f"{literal(name)}, NULL" for name in self.step.arguments)
+        args = f"json_merge_patch(coalesce(to_json(args), '{{}}'), json_object({own}))" if self.step.wraps else "'{}'"
+        arguments = f"json_merge_patch({args}, json_object({given}'by', nullif(flatten([{slices}]), [])))"
+        return f"concat('FROM ', {step}, {literal(f'({literal(table)}')}, duckeval_arguments({arguments}), ')')"
+
+    def unsupported(self, node: nodes.Node) -> InputError:
+        return InputError(f"{self.step.name}: a macro cannot be made from this part of the template: {node}")

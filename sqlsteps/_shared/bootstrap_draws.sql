@@ -1,0 +1,68 @@
+{# cells, atoms, placed_atoms → draws (slice, cell, replicate, weight), sizes (slice, effective_n). #}
+replicate_keys AS MATERIALIZED (
+    SELECT replicate::INTEGER AS replicate, draw_key(concat({{ seed }}, ' replicate ', replicate)) AS replicate_key
+    FROM generate_series(1, {{ replicates }}) AS t(replicate)
+    WHERE (
+        SELECT CASE WHEN count(*) * {{ replicates }} <= 200_000_000 THEN true ELSE error(concat(
+            'input: {{ this }}: ', count(*), ' cells in {{ replicates }} replicates are over the limit of 200 million. Use fewer slices or replicates.'
+        )) END
+        FROM cells
+    )
+),
+
+{% if entity %}
+unit_sizes AS MATERIALIZED (
+    SELECT slice, unit, sum(weight) AS weight, draw_key(concat({{ seed }}, ' unit ', unit)) AS unit_key FROM atoms GROUP BY slice, unit
+),
+
+sizes AS (
+    SELECT slice, effective_size(sum(weight), sum(weight * weight), 'importance') AS effective_n FROM unit_sizes GROUP BY slice
+),
+
+cell_vectors AS (
+    SELECT slice, cell, list(coalesce(weight, 0) ORDER BY unit ASC) AS weights
+    FROM (SELECT slice, cell, unit FROM cells JOIN unit_sizes USING (slice))
+    LEFT JOIN (
+        SELECT cells.slice, cell, unit, sum(part.weight) AS weight
+        FROM placed_atoms AS part
+        JOIN cells
+            ON (part.slice, part.label, part.first_band, part.second_band, part.third_band)
+                = (cells.slice, cells.label, cells.first_band, cells.second_band, cells.third_band)
+            AND part.flagged IS NOT DISTINCT FROM cells.flagged AND part.other_flagged IS NOT DISTINCT FROM cells.other_flagged
+        GROUP BY ALL
+    ) USING (slice, cell, unit)
+    GROUP BY slice, cell
+),
+
+replicate_vectors AS (
+    SELECT slice, replicate, list(poisson_draw(1, probabilities, uniform_draw(unit_key, replicate_key))::DOUBLE ORDER BY unit ASC) AS counts
+    FROM unit_sizes, replicate_keys, (SELECT poisson_table(1) AS probabilities)
+    GROUP BY slice, replicate
+),
+
+-- A cell's weight in a replicate is the inner product of its weight in each unit with the units' draws.
+draws AS MATERIALIZED (
+    SELECT cell_vectors.slice, cell, replicate, list_dot_product(weights, counts) AS weight
+    FROM cell_vectors
+    {% if by %}JOIN replicate_vectors USING (slice){% else %}CROSS JOIN replicate_vectors{% endif +%}
+),
+{% else %}
+-- Poisson draws add up, so a cell of k rows takes one draw with a mean of k. Under importance weights, k is its effective size.
+cell_sizes AS MATERIALIZED (
+    SELECT
+        slice, cell, weight,
+        {% if weight_kind == 'importance' %}effective_size(weight, squared_weights, 'importance'){% else %}weight{% endif %} AS copies,
+        poisson_table(copies) AS probabilities,
+        draw_key(concat({{ seed }}, ' cell ', cell)) AS cell_key
+    FROM cells
+),
+
+sizes AS (
+    SELECT slice, effective_size(sum(weight), sum(weight * weight / copies), 'importance') AS effective_n FROM cell_sizes GROUP BY slice
+),
+
+draws AS MATERIALIZED (
+    SELECT slice, cell, replicate, weight / copies * poisson_draw(copies, probabilities, uniform) AS weight
+    FROM (SELECT *, uniform_draw(cell_key, replicate_key) AS uniform FROM cell_sizes, replicate_keys)
+),
+{% endif %}
