@@ -1,6 +1,7 @@
 """Exact, self-checking model evaluation in SQL, on DuckDB.
 
-`evaluate` does the main job. Every step, such as `binary_metrics` or `roc_curve`, is a function here too.
+`evaluate` does the main job, and `run` runs a pipeline file. Every step, such as `binary_metrics` or `roc_curve`,
+is a function here too.
 """
 
 from typing import TYPE_CHECKING
@@ -8,9 +9,10 @@ from typing import TYPE_CHECKING
 from . import catalog
 from .errors import Error, InputError, VerdictError
 from .evaluation import Report, evaluate
+from .pipeline import Run, run
 from .result import Result
 
-__all__ = ["Error", "InputError", "Report", "Result", "VerdictError", "evaluate"]
+__all__ = ["Error", "InputError", "Report", "Result", "Run", "VerdictError", "evaluate", "run"]
 
 if TYPE_CHECKING:
     from .step_functions import *  # noqa: F403

@@ -60,6 +60,7 @@ class Step:
     tally: str | None = None
     passes_rows: bool = False
     reads_result: bool = False  # its source is a table of figures, every column of which it reads
+    keeps_slices: bool = True
     stands_alone: bool = False  # no step may wrap it
     explained_by: str | None = None  # the step whose result goes with this one's failed verdict
     exempt: dict[str, str] = field(default_factory=dict)
@@ -73,6 +74,18 @@ class Step:
         return self.is_summary and not self.stands_alone
 
     @property
+    def gives_checks(self) -> bool:
+        return {"rule", "metric", "value", "passed", "status"} <= {column.name for column in self.columns}
+
+    def keys(self, values: Mapping[str, Any]) -> list[str]:
+        """The columns that say which row of the result is which."""
+        return [*self.slice_columns(values), *(column.name for column in self.columns if column.key)]
+
+    def slice_columns(self, values: Mapping[str, Any]) -> list[str]:
+        """The `by` columns that the result has."""
+        return list(values.get("by") or ()) if self.keeps_slices else []
+
+    @property
     def wraps(self) -> bool:
         return "step" in self.arguments
 
@@ -83,7 +96,7 @@ class Step:
     @property
     def reserved_names(self) -> list[str]:
         """The names that a `by` column cannot have."""
-        names = [column.name for column in self.columns]
+        names = [column.name for column in self.columns] if self.keeps_slices else ["metric"]
         return [*names, DROPPED.name] if self.tally and not self.is_summary else names
 
     def bind(self, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -147,6 +160,11 @@ class Step:
             names += inner.columns_read(inner.bind({**own, **values["args"]}))
         return names
 
+    def tables_named(self, values: Mapping[str, Any]) -> list[str]:
+        names: list[str] = []
+        self.with_tables(values, lambda table, _: names.append(str(table)))
+        return names
+
     def with_tables(self, values: Mapping[str, Any], open: Callable[[Any, list[str]], Any]) -> dict[str, Any]:
         """The values, with `open(table, the columns that it must have)` in place of each table, a wrapped step's too."""
         opened = dict(values)
@@ -174,23 +192,30 @@ def argument(name: str, like: str | None = None, **fields: Any) -> Argument:
     return Argument(name, **{**vocabulary().get(like or name, {}), **fields})
 
 
-@cache
-def load(path: Path) -> Step:
-    parts = STEP_FILE.fullmatch(path.read_text(encoding="utf-8"))
-    if not parts:
-        raise InputError(f"{path}: a step starts with its header, as TOML inside /* and */.")
-    header = tomllib.loads(parts["header"] + (parts["example"] or ""))
-    own = header.pop("arguments", {})
-    example = header.pop("example", None)
-    return Step(
-        name=path.stem,
-        family=path.parent.name,
-        template=parts["query"],
-        arguments={name: argument(name, **own.get(name, {})) for name in header.pop("takes")},
-        own_columns=tuple(_columns(header.pop("columns"))),
-        example=example and Example(**example),
-        **header,
-    )
+def parse(path: Path) -> Step:
+    try:
+        parts = STEP_FILE.fullmatch(path.read_text(encoding="utf-8-sig"))
+        if not parts:
+            raise InputError(f"{path}: a step starts with its header, as TOML inside /* and */.")
+        header = tomllib.loads(parts["header"] + (parts["example"] or ""))
+        own = header.pop("arguments", {})
+        example = header.pop("example", None)
+        return Step(
+            name=path.stem,
+            family=path.parent.name,
+            template=parts["query"],
+            arguments={name: argument(name, **own.get(name, {})) for name in header.pop("takes")},
+            own_columns=tuple(_columns(header.pop("columns"))),
+            example=example and Example(**example),
+            **header,
+        )
+    except KeyError as error:
+        raise InputError(f"{path}: the header lacks {error}.") from None
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{path}: the header is not a step's: {error}.") from None
+
+
+load = cache(parse)  # for our own steps, which do not change while a program runs
 
 
 def _columns(entries: dict[str, Any]) -> Iterator[Column]:

@@ -5,7 +5,7 @@ import re
 import shutil
 import textwrap
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 
@@ -20,6 +20,9 @@ class Block:
     meanings: Sequence[str] = ()  # of each row, shown where there is room
     notes: Sequence[str] = field(default=())
     bullets: bool = False
+
+    def titled(self, title: str) -> "Block":
+        return replace(self, title=": ".join(filter(None, [title, self.title])))
 
     def cells(self) -> list[list[str]]:
         return [[cell(value) for value in row] for row in self.rows]

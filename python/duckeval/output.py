@@ -4,12 +4,12 @@ import json
 import math
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Protocol
 
-from . import markup, scratch
+from . import files, junit, markup, scratch
 from .errors import InputError
 from .quoting import identifier, literal
 from .session import Session
@@ -17,13 +17,14 @@ from .session import Session
 if TYPE_CHECKING:
     import pyarrow as pa
 
-FORMATS = {".txt": "table", ".csv": "csv", ".json": "json", ".md": "markdown", ".parquet": "parquet"}
+FORMATS = {".txt": "table", ".csv": "csv", ".json": "json", ".md": "markdown", ".parquet": "parquet", ".xml": "junit"}
 
 
 class Writable(Protocol):
     def blocks(self, whole: bool = False) -> list[markup.Block]: ...
     def to_json(self) -> Any: ...
     def to_arrow(self) -> "pa.Table": ...
+    def to_junit(self) -> Mapping[str, Sequence[junit.Case]]: ...
 
 
 def format_of(path: str | os.PathLike[str], format: str | None) -> str:
@@ -37,10 +38,34 @@ def format_of(path: str | os.PathLike[str], format: str | None) -> str:
     return str(format)
 
 
+def check_target(path: str, format: str | None, inputs: Sequence[str], has_checks: bool) -> None:
+    """Refuse, before any work is done, a file that cannot be written or that is one of the inputs."""
+    if format_of(path, format) == "junit" and not has_checks:
+        raise InputError(junit.ONLY_CHECKS)
+    if not Path(path).parent.is_dir():
+        raise InputError(f'Cannot write "{path}": No such file or directory.')
+    if Path(path).exists() and any(one.samefile(path) for name in inputs if name for one in files.matches(name)):
+        raise InputError(f'"{path}" is an input, and the output would replace it. Choose another name.')
+
+
+@contextmanager
+def drafting(contents: Mapping[str, Writable], format: str | None = None) -> Iterator[None]:
+    """Write a draft of each file. They take the files' places only if all are written, and the block ends well."""
+    with ExitStack() as drafts:
+        for path, content in contents.items():
+            stream = drafts.enter_context(_replacing(Path(path)))
+            write(content, stream, format_of(path, format))
+            stream.flush()
+        yield
+
+
+def save_all(contents: Mapping[str, Writable], format: str | None = None) -> None:
+    with drafting(contents, format):
+        pass
+
+
 def save(content: Writable, path: str | os.PathLike[str], format: str | None) -> None:
-    format = format_of(path, format)
-    with _replacing(Path(path)) as stream:
-        write(content, stream, format)
+    save_all({os.fspath(path): content}, format)
 
 
 def write(content: Writable, stream: BinaryIO, format: str) -> None:
@@ -49,6 +74,8 @@ def write(content: Writable, stream: BinaryIO, format: str) -> None:
         return
     if format == "json":
         text = json.dumps(_finite(content.to_json()), indent=2, ensure_ascii=False, default=str)
+    elif format == "junit":
+        text = junit.as_xml(content.to_junit())
     else:
         text = (markup.as_markdown if format == "markdown" else markup.as_text)(content.blocks(whole=True))
     stream.write(f"{text}\n".encode())

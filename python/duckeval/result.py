@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-from . import layout, markup, output, scripts
+from . import junit, layout, markup, output, scripts
 from .catalog import Step
 from .data import Data, as_arrow
 from .errors import InputError, suggestion
@@ -39,12 +39,12 @@ class Result:
 
     @property
     def by(self) -> list[str]:
-        return list(self.arguments.get("by") or ())
+        return self.step.slice_columns(self.arguments)
 
     @property
     def keys(self) -> list[str]:
         """The columns that say which row is which."""
-        return [*self.by, *(column.name for column in self.step.columns if column.key)]
+        return self.step.keys(self.arguments)
 
     def __len__(self) -> int:
         return len(self.data)
@@ -80,7 +80,7 @@ class Result:
         return self.to_arrow().__arrow_c_stream__(requested_schema)
 
     def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
-        """Write a .parquet, .csv, .json, .md or .txt file, whole or not at all."""
+        """Write a .parquet, .csv, .json, .md or .txt file, or for checks JUnit .xml, whole or not at all."""
         output.save(self, path, format)
 
     def blocks(self, whole: bool = False) -> list[markup.Block]:
@@ -89,6 +89,9 @@ class Result:
 
     def to_json(self) -> Any:
         return list(self)
+
+    def to_junit(self) -> dict[str, list[junit.Case]]:
+        return {self.step.name: list(junit.cases(self))}
 
     def __repr__(self) -> str:
         return markup.as_text(self.blocks())

@@ -43,9 +43,10 @@ def opened(
     """A session, and the source as a table in it."""
     if options.query and source is not None:
         raise InputError(f"{task}: give a source or a query, not both.")
-    with Session(task, options.connection, options.memory_limit, options.threads) as session:
-        if options.progress:
-            session.show_progress()
+    with (
+        Session(task, options.connection, options.memory_limit, options.threads) as session,
+        session.progress(task, options.progress),
+    ):
         if options.query:
             source = query_source(session, options.query)
         yield session, open_source(session, source, wanted, whole=whole, where=options.where)

@@ -76,7 +76,7 @@ def example_script(step: Step) -> str:
         *(f"CREATE OR REPLACE TEMP TABLE {name} AS\nFROM {rows};" for name, rows in tables.items()),
         _staged(query),
         f"FROM temp.{STAGED};",
-        f"{_comment(example.working)}\n{check}",
+        f"{comment(example.working)}\n{check}",
     )
 
 
@@ -85,10 +85,10 @@ def _staged(query: str) -> str:
 
 
 def _script(step: Step, calls: str, *statements: str) -> str:
-    heading = _comment(f"{step.name}: {step.summary} One row is {step.row}.") + "\n--\n" + _comment(step.convention)
+    heading = comment(f"{step.name}: {step.summary} One row is {step.row}.") + "\n--\n" + comment(step.convention)
     macros = [formula.definition(temporary=True) for formula in formulas.needed_by(calls)]
     return "\n\n".join([heading, *macros, *statements]) + "\n"
 
 
-def _comment(text: str) -> str:
+def comment(text: str) -> str:
     return textwrap.fill(" ".join(text.split()), 110, initial_indent="-- ", subsequent_indent="-- ")

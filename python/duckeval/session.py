@@ -1,9 +1,9 @@
 """A DuckDB connection for the length of one call, and what the call puts in it."""
 
 import os
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from functools import cache, lru_cache
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,8 @@ import duckdb
 from . import scratch
 from .data import ARROW_TYPES, Data, PlainRows
 from .errors import InputError, from_duckdb
-from .quoting import literal
+from .formulas import Formula
+from .quoting import identifier, literal
 from .templates import Table
 
 Connection = duckdb.DuckDBPyConnection
@@ -27,6 +28,7 @@ class Session:
         connection: Connection | str | os.PathLike[str] | None = None,
         memory_limit: str | None = None,
         threads: int | None = None,
+        writable: bool = False,
     ) -> None:
         self.task = task
         self.has_database = connection is not None
@@ -40,7 +42,8 @@ class Session:
             elif connection is None and not limits:
                 self.connection = cleanup.enter_context(_shared_engine(os.getpid()).cursor())
             else:
-                self.connection = cleanup.enter_context(_engine(cleanup.enter_context(scratch.path()), connection))
+                spill_folder = cleanup.enter_context(scratch.path())
+                self.connection = cleanup.enter_context(_engine(spill_folder, connection, writable))
             for name, value in limits.items():
                 self._set(name, value)
             self._cleanup = cleanup.pop_all()
@@ -51,12 +54,14 @@ class Session:
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
 
-    def show_progress(self) -> None:
+    def progress(self, title: str, is_wanted: bool) -> AbstractContextManager[None]:
+        if not is_wanted:
+            return nullcontext()
         from .progress import progress_bar
 
         self._set("enable_progress_bar_print", False)
         self._set("enable_progress_bar", True)
-        self._cleanup.enter_context(progress_bar(self.task, self.connection.query_progress))
+        return progress_bar(title, self.connection.query_progress)
 
     def fetch(self, sql: str, is_small: bool) -> Data:
         with self._translating(""):
@@ -99,9 +104,36 @@ class Session:
     def load(self, table: Table, columns: str = "*") -> Table:
         """A copy that can be scanned many times. It spills to disk if memory is short."""
         name = self._new_name()
-        self.rows(f"CREATE TEMP TABLE {name} AS SELECT {columns} FROM {table} AS src")
-        self._on_exit(lambda: self.connection.execute(f"DROP TABLE temp.{name}"))
+        self.keep(name, f"SELECT {columns} FROM {table} AS src")
         return Table(name, is_small=table.is_small)
+
+    def keep(self, name: str, query: str) -> None:
+        """A temporary table that lasts as long as the session."""
+        self.rows(f"CREATE TEMP TABLE {identifier(name)} AS {query}")
+        self._on_exit(lambda: self.connection.execute(f"DROP TABLE IF EXISTS temp.{identifier(name)}"))
+
+    def create_macros(self, formulas: Sequence[Formula]) -> None:
+        """Make formulas available to a user's SQL, but for those whose names the user has taken."""
+        listed = "SELECT list(function_name) FROM duckdb_functions() WHERE NOT internal"
+        taken = (self.value(listed) if formulas else None) or []
+        for formula in formulas:
+            if formula.name not in taken:
+                self.rows(formula.definition(temporary=True))
+                self._on_exit(partial(self.connection.execute, f"DROP MACRO temp.{formula.name}"))
+
+    def transaction(self, statements: Sequence[str]) -> None:
+        """Run all of the statements or none."""
+        if not statements:
+            return
+        with self._translating("cannot store the results"):
+            self.connection.begin()
+            try:
+                for statement in statements:
+                    self.connection.execute(statement)
+            except BaseException:
+                self.connection.rollback()
+                raise
+            self.connection.commit()
 
     def _new_name(self) -> str:
         self._names += 1
@@ -150,10 +182,14 @@ def _parsed(sql: str) -> duckdb.Statement:
     return statements[0]
 
 
-def _engine(spill_folder: Path, database: str | os.PathLike[str] | None = None, **settings: str) -> Connection:
-    """A database of our own, or a user's file opened read-only. DuckDB makes the folder when it first needs it."""
+def _engine(
+    spill_folder: Path, database: str | os.PathLike[str] | None = None, writable: bool = False, **settings: str
+) -> Connection:
+    """A database of our own, or a user's file, by default read-only. DuckDB makes the folder when it first needs it."""
     connection = duckdb.connect(
-        os.fspath(database or ":memory:"), bool(database), {"temp_directory": str(spill_folder), **settings}
+        os.fspath(database or ":memory:"),
+        bool(database) and not writable,
+        {"temp_directory": str(spill_folder), **settings},
     )
     # A name in a user's query must not find one of the runner's Python variables.
     return connection.execute("SET GLOBAL python_enable_replacements = false")

@@ -13,6 +13,7 @@ import jinja2
 from . import formulas
 from .arguments import Argument
 from .catalog import DROPPED, ROWS, STEP_FOLDER, N, Step, all_steps, find, vocabulary
+from .errors import InputError
 from .quoting import identifier, literal, literals
 
 INCLUDE = re.compile(r'^( *)\{% include "(.+?)" %\}\n', re.M)
@@ -163,4 +164,7 @@ def render(step: Step, source: Table, values: Mapping[str, Any], *, inline: bool
         return render(inner, Table(table, is_small=source.is_small), bound, inline=inline)
 
     arguments = {name: Value(step.arguments[name], value) for name, value in values.items()}
-    return _compiled(step, inline).render(arguments, source=source, wrapped=wrapped, inline=inline).strip()
+    try:
+        return _compiled(step, inline).render(arguments, source=source, wrapped=wrapped, inline=inline).strip()
+    except (jinja2.TemplateError, FileNotFoundError) as error:  # a user's own step may have any mistake
+        raise InputError(f"{step.name}: the template cannot be rendered: {error}") from None

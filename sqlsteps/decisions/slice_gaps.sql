@@ -2,6 +2,7 @@
 summary = "For each metric of a sliced result, the worst and the best slice and the gap between them."
 row = "a metric"
 reads_result = true
+keeps_slices = false
 convention = """
 Which way is better comes from the steps' headers. Counts, and figures with no better direction, are left out.
 Slices where a metric is NULL are counted, and not compared.

@@ -8,6 +8,7 @@ from .. import catalog
 from ..errors import Error, suggestion
 from ..markup import printable
 from . import tools
+from .pipelines import run_command
 from .steps import evaluate_command, sql, step_command
 
 
@@ -36,7 +37,16 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
-    commands=[evaluate_command(), tools.steps, tools.check, sql, tools.macros, tools.install, tools.shell],
+    commands=[
+        evaluate_command(),
+        run_command(),
+        tools.steps,
+        tools.check,
+        sql,
+        tools.macros,
+        tools.install,
+        tools.shell,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(package_name="duckeval")

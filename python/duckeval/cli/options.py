@@ -1,7 +1,7 @@
 """Command-line options: those made from a step's arguments, and those that every step shares."""
 
 import sys
-from pathlib import Path
+from collections.abc import Sequence
 from typing import Any
 
 import click
@@ -38,18 +38,28 @@ OUTPUT = [
         type=click.Choice(list(output.FORMATS.values())),
         help="Default: what the name of the output file implies, or a table.",
     ),
-    click.Option(["--output", "-o", "path"], metavar="FILE", help="Write to this file, whole or not at all."),
+    click.Option(
+        ["--output", "-o", "paths"],
+        multiple=True,
+        metavar="FILE",
+        help="Write to this file, whole or not at all. Repeat for several.",
+    ),
 ]
 
 
 def step_options(step: Step) -> list[click.Parameter]:
-    """An option for each argument. A step that wraps another takes that one's too."""
-    arguments = {name: one for name, one in step.arguments.items() if one.kind not in ("source", "arguments")}
-    options = [_option(argument, argument.required) for argument in arguments.values()]
-    if step.wraps:
-        inner = {name: one for other in catalog.summary_steps() for name, one in other.arguments.items()}
-        options += [_option(one, False) for name, one in inner.items() if name not in step.arguments]
-    return options
+    """An option for each argument."""
+    return [
+        _option(one, one.required and name in step.arguments)
+        for name, one in _arguments(step).items()
+        if one.kind not in ("source", "arguments")
+    ]
+
+
+def _arguments(step: Step) -> dict[str, Argument]:
+    """A step that wraps another takes that one's arguments too."""
+    inner = [other.arguments for other in catalog.summary_steps()] if step.wraps else []
+    return step.arguments | {name: one for some in inner for name, one in some.items() if name not in step.arguments}
 
 
 def _option(argument: Argument, required: bool) -> click.Parameter:
@@ -74,7 +84,7 @@ def _option(argument: Argument, required: bool) -> click.Parameter:
         return None if not values else values if argument.is_list else values[0]
 
     return click.Option(
-        [f"--{argument.name.replace('_', '-')}"],
+        [f"--{argument.name.replace('_', '-')}", *["--rule"] * (argument.kind == "rules"), argument.name],
         multiple=True,
         callback=given,
         metavar=f"[{'|'.join(argument.choices)}]" if argument.choices else METAVARS[argument.item_kind],
@@ -82,23 +92,22 @@ def _option(argument: Argument, required: bool) -> click.Parameter:
     )
 
 
-def check_output(path: str | None, format: str | None, given: dict[str, Any]) -> None:
-    """Refuse, before any work is done, an output that cannot be written or that is an input."""
-    if path is None:
-        if format == "parquet" and sys.stdout.isatty():
-            raise InputError("Parquet cannot be shown on a terminal. Give --output FILE.")
-        return
-    output.format_of(path, format)
-    names = [given["source"] or "", *files.named_in(given["query"] or "")]
-    inputs = [one for name in names if files.is_file(name) for one in files.matches(name)]
-    inputs += files.matches(given["connection"] or "")
-    if Path(path).exists() and any(one.samefile(path) for one in inputs):
-        raise InputError(f'"{path}" is an input, and the output would replace it. Choose another name.')
+def check_output(step: Step, paths: Sequence[str], format: str | None, given: dict[str, Any]) -> None:
+    if not paths and format == "parquet" and sys.stdout.isatty():
+        raise InputError("Parquet cannot be shown on a terminal. Give --output FILE.")
+    for path in paths:
+        output.check_target(path, format, [*inputs(step, given), given["connection"]], step.gives_checks)
 
 
-def emit(content: output.Writable, path: str | None, format: str | None) -> None:
-    if path is not None:
-        output.save(content, path, format)
+def inputs(step: Step, given: dict[str, Any]) -> list[str]:
+    """The tables and files that a command's options name."""
+    tables = [given.get(name) for name, one in _arguments(step).items() if one.kind in ("source", "table")]
+    return [*filter(None, tables), *files.named_in(given["query"] or "")]
+
+
+def emit(content: output.Writable, paths: Sequence[str], format: str | None) -> None:
+    if paths:
+        output.save_all(dict.fromkeys(paths, content), format)
     elif format in (None, "table"):
         click.echo(markup.as_text(content.blocks(), styled=True))  # click strips the styles off a pipe
     else:

@@ -7,26 +7,28 @@ import click
 
 from .. import catalog, files, scripts
 from ..catalog import Step
-from ..errors import InputError
+from ..errors import InputError, VerdictError
 from ..evaluation import evaluate
 from ..evaluation.request import EVALUATE
 from ..markup import printable
+from ..output import format_of
 from ..runner import OPTION_HELP, Options, run_step
 from ..session import Session
 from ..sources import query_source
 from .interrupts import stop_on_signal
-from .options import ENGINE, OUTPUT, ROWS, SOURCE, check_output, emit, step_options
+from .options import ENGINE, OUTPUT, ROWS, SOURCE, check_output, emit, inputs, step_options
+from .pipelines import script_command
 
 ABOUT_SOURCE = "SOURCE is a Parquet, CSV, TSV or JSON file, a quoted glob of them, or a table in --database."
 
 
 def evaluate_command() -> click.Command:
-    def run(path: str | None, format: str | None, **given: Any) -> None:
+    def run(paths: tuple[str, ...], format: str | None, **given: Any) -> None:
         stop_on_signal()
-        check_output(path, format, given)
+        check_output(EVALUATE, paths, format, given)
         report = evaluate(**given, progress=sys.stderr.isatty())
-        emit(report, path, format)
-        if (format or str(path).rpartition(".")[2]) in ("csv", "parquet"):  # these have no place for sentences
+        emit(report, paths, format)
+        if {format, *(format_of(path, format) for path in paths)} & {"csv", "parquet"}:  # no place for sentences
             for sentence in [*report.notes, *report.findings]:
                 click.echo(printable(sentence), err=True)
 
@@ -35,11 +37,17 @@ def evaluate_command() -> click.Command:
 
 
 def step_command(step: Step) -> click.Command:
-    def run(path: str | None, format: str | None, **given: Any) -> None:
+    def run(paths: tuple[str, ...], format: str | None, **given: Any) -> None:
         stop_on_signal()
-        check_output(path, format, given)
+        check_output(step, paths, format, given)
         options = {name: given.pop(name) for name in OPTION_HELP if name in given}
-        emit(run_step(step, given.pop("source"), given, Options(**options, progress=sys.stderr.isatty())), path, format)
+        try:
+            result = run_step(step, given.pop("source"), given, Options(**options, progress=sys.stderr.isatty()))
+        except VerdictError as error:
+            if error.result is not None:
+                emit(error.result, paths, format)
+            raise
+        emit(result, paths, format)
 
     width = max(len(column.name) for column in step.columns)
     columns = "\n".join(f"  {column.name:{width}}  {column.meaning}" for column in step.columns)
@@ -54,7 +62,7 @@ def step_command(step: Step) -> click.Command:
 
 class Scripts(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
-        return _script_command(catalog.find(cmd_name))
+        return script_command(cmd_name) if cmd_name.endswith(".toml") else _script_command(catalog.find(cmd_name))
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(catalog.step_files())
@@ -62,11 +70,12 @@ class Scripts(click.Group):
 
 @click.group(cls=Scripts, subcommand_metavar="STEP [SOURCE] [OPTIONS]")
 def sql() -> None:
-    """Write a step as a script that DuckDB alone can run.
+    """Write a step, or a pipeline file, as a script that DuckDB alone can run.
 
     \b
       duckeval sql roc_curve scored --actual churned --score p --into roc > roc.sql
       duckdb warehouse.duckdb -f roc.sql
+      duckeval sql eval.toml > eval.sql
     """
 
 
@@ -79,7 +88,7 @@ def _script_command(step: Step) -> click.Command:
             return
         if (source is None) == (query is None):
             raise InputError(f"{step.name}: give either a source (a file or a table) or a query.")
-        scripts.check_target(step, into, [source or "", *files.named_in(query or "")])
+        scripts.check_target(step, into, inputs(step, {**given, "source": source, "query": query}))
         with Session(step.name) as session:
             table = query_source(session, query) if query else files.named(str(source))
         table = files.filtered(source or "", table, where) if where else table

@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
-from .. import markup, output
-from ..errors import suggestion
+from .. import junit, markup, output
+from ..errors import InputError, suggestion
 from ..markup import Block, name_of
 from ..result import Result
 
@@ -65,6 +65,9 @@ class Report(Mapping[str, Result]):
             for row in result
             for column in figures
         ])  # fmt: skip
+
+    def to_junit(self) -> NoReturn:
+        raise InputError(junit.ONLY_CHECKS)
 
     def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
         """Write a .json, .md, .txt, .csv or .parquet file, whole or not at all."""
