@@ -37,3 +37,17 @@ CREATE OR REPLACE MACRO signed_error(actual, predicted) AS predicted::DOUBLE - a
 -- The square of the error.
 CREATE OR REPLACE MACRO squared_error(actual, predicted) AS
     signed_error(actual, predicted) * signed_error(actual, predicted);
+
+-- Whether text is one of the ways that files write a missing number.
+CREATE OR REPLACE MACRO spells_no_number(raw) AS regexp_matches(raw::VARCHAR, '(?i)^ *(|NA|#?N/A|NULL) *$');
+
+-- Whether a value is such text. Numbers are not turned into text to find out.
+CREATE OR REPLACE MACRO is_missing_number(raw) AS
+    CASE WHEN TRY_CAST(raw AS DOUBLE) IS NULL THEN spells_no_number(raw) ELSE false END;
+
+-- A whole number of 31 bits, drawn from a text.
+CREATE OR REPLACE MACRO text_hash(text) AS (md5_number(text) & 2147483647)::BIGINT;
+
+-- The same from a whole number, far more cheaply: a quadratic modulo the prime 2^31 - 1, so that sums of hashes stay apart.
+CREATE OR REPLACE MACRO number_hash(number) AS
+    (((number % 2147483647)::BIGINT * 1583458089 + 1) % 2147483647) * ((number % 2147483647)::BIGINT + 1) % 2147483647;

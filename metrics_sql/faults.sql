@@ -8,13 +8,6 @@ CREATE OR REPLACE MACRO label_fault(key, raw, column_name) AS
 CREATE OR REPLACE MACRO key_fault(is_missing, raw, column_name) AS
     CASE WHEN is_missing THEN label_fault(NULL, raw, column_name) END;
 
--- Whether text is one of the ways that files write a missing number.
-CREATE OR REPLACE MACRO spells_no_number(raw) AS regexp_matches(raw::VARCHAR, '(?i)^ *(|NA|#?N/A|NULL) *$');
-
--- Whether a value is such text. Numbers are not turned into text to find out.
-CREATE OR REPLACE MACRO is_missing_number(raw) AS
-    CASE WHEN TRY_CAST(raw AS DOUBLE) IS NULL THEN spells_no_number(raw) ELSE false END;
-
 -- The fault of a number that is not usable, given the number and the value it was cast from.
 -- `otherwise` names what is wrong with a number that is there.
 CREATE OR REPLACE MACRO number_fault(usable, number, raw, column_name, otherwise) AS

@@ -11,7 +11,11 @@ CREATE OR REPLACE MACRO loose_id_key(id) AS coalesce(TRY_CAST(id AS DECIMAL(38, 
 CREATE OR REPLACE MACRO number_bits(number) AS (TRY_CAST(number AS DOUBLE) + 0e0)::BIT::UBIGINT;
 
 -- A hash of an id. Sums of hashes stand for sets of rows, in any order.
-CREATE OR REPLACE MACRO id_hash(id) AS coalesce(number_hash(TRY_CAST(id AS BIGINT)), text_hash(lower(id_key(id))));
+CREATE OR REPLACE MACRO id_hash(id) AS
+    coalesce(
+        CASE WHEN typeof(id) <> 'VARCHAR' OR regexp_full_match(id::VARCHAR, ' *-?[0-9.]+ *') THEN number_hash(TRY_CAST(id AS BIGINT)) END,
+        text_hash(lower(trim(id::VARCHAR)))
+    );
 
 -- A short digest that no reader will take for a number.
 CREATE OR REPLACE MACRO short_digest(text) AS concat('md5:', left(md5(text), 16));

@@ -1,12 +1,5 @@
 -- Random draws that depend on a seed and on the data alone: not on row order, threads or the version of DuckDB.
 
--- A whole number below the prime 2^31 - 1, drawn from a text.
-CREATE OR REPLACE MACRO text_hash(text) AS (md5_number_lower(text) % 2147483647)::BIGINT;
-
--- The same from a whole number, at a fiftieth of the cost. The square keeps sums of such hashes apart.
-CREATE OR REPLACE MACRO number_hash(number) AS
-    (((number % 2147483647)::BIGINT * 1583458089 + 1) % 2147483647) * ((number % 2147483647)::BIGINT + 1) % 2147483647;
-
 -- Two hashes of a text, as a key for uniform_draw.
 CREATE OR REPLACE MACRO draw_key(text) AS [text_hash(text), text_hash(concat(text, '+'))];
 
@@ -32,6 +25,10 @@ CREATE OR REPLACE MACRO poisson_draw(mean, probabilities, uniform) AS
 
 -- The band that a rank among `total` falls in, when bands are equal on the logit scale: wide in the middle, single ranks at the ends.
 CREATE OR REPLACE MACRO rank_band(place, total, density) AS round(density * ln((place - 0.5e0) / (total - place + 0.5e0)));
+
+-- The band of a number by its distance from a mean: equal bands near it, and ever wider ones further out.
+CREATE OR REPLACE MACRO distance_band(number, mean, spread, density) AS
+    round(density * asinh((number - mean) / (spread + 1e-12 * abs(mean) + 1e-300))) + 0e0;
 
 -- A quantile of a sorted list, interpolated at rank share × (length + 1), as suits bootstrap replicates.
 CREATE OR REPLACE MACRO sorted_quantile(sorted, share) AS

@@ -2,8 +2,9 @@
 
 import polars as pl
 import polars_ds
+from rapidstats import Bootstrap
 from rapidstats import metrics as rapid
-from sklearn import calibration, metrics
+from sklearn import calibration, isotonic, metrics
 
 Y, P, GUESS = pl.col("y"), pl.col("p"), pl.col("guess")
 THRESHOLDS = [step / 100 for step in range(101)]
@@ -71,6 +72,24 @@ def sklearn_roc(path: str) -> dict:
     frame = pl.read_parquet(path)
     fpr, tpr, _ = metrics.roc_curve(frame["y"].to_numpy(), frame["p"].to_numpy(), drop_intermediate=False)
     return {"fpr": fpr, "tpr": tpr}
+
+
+def interval(value: float, lower: float, upper: float) -> dict:
+    return {"value": [value], "width": [upper - lower]}
+
+
+def rapidstats_bootstrap(path: str) -> dict:
+    frame = read_scores(path)
+    lower, value, upper = Bootstrap(iterations=200, method="percentile", sampling_method="poisson", seed=0).roc_auc(
+        frame["y"], frame["p"]
+    )
+    return interval(value, lower, upper)
+
+
+def sklearn_isotonic(path: str) -> dict:
+    frame = pl.read_parquet(path)
+    fit = isotonic.IsotonicRegression().fit(frame["p"].to_numpy(), frame["y"].to_numpy())
+    return {"calibrated": pl.Series(fit.y_thresholds_).round(12).unique().sort()}
 
 
 def polars_group_by(path: str) -> dict:

@@ -5,6 +5,7 @@ choose the groups or rows to run. The output is Markdown.
 """
 
 import argparse
+import compileall
 import json
 import os
 import platform
@@ -59,6 +60,16 @@ WORK = [
         {"polars-ds": peers.polars_ds_row, "polars-ds, four figures only": peers.polars_ds_four},
     ),
 ]
+BESIDE_OURSELVES = [
+    ("tune_threshold", "scores", {}),
+    ("tune_threshold", "balanced", {}),
+    ("tune_threshold", "slices", {"max_flagged": 200, "per": "g"}),
+    ("tune_threshold", "ids", {"id": "id"}),
+    ("tune_threshold", "text ids", {"id": "id"}),
+    ("binary_intervals", "scores", {}),
+    ("binary_intervals", "balanced", {}),
+    ("binary_intervals", "slices", {"entity": "g"}),
+]
 CORE = {step: (shape, arguments) for step, shape, arguments, _ in reversed(WORK)}
 Contest = tuple[str, Callable[[], dict], dict[str, Callable[[], dict]]]
 
@@ -100,6 +111,32 @@ def against_peers(parquet: Callable[[str], str], wanted: Callable[[str], bool]) 
         yield name, partial(from_sql, with_macros(), sql), {"polars-ds": partial(peers.polars_ds_four, path)}
 
 
+def deciding(parquet: Callable[..., str], wanted: Callable[[str], bool], rows: int) -> Iterator[Contest]:
+    """Two steps beside their peers on a tenth of the rows, and those with no peer beside binary_metrics."""
+    if wanted(name := "`bootstrap` of `binary_metrics`, a tenth of the rows × 200"):
+        path = parquet("scores", rows=rows // 10)
+
+        def area() -> dict:
+            found = duckeval.bootstrap(path, "binary_metrics", **SCORES, replicates=200)
+            return peers.interval(
+                *next((row["value"], row["lower"], row["upper"]) for row in found if row["metric"] == "roc_auc")
+            )
+
+        yield name, area, {"rapidstats, ROC AUC only": partial(peers.rapidstats_bootstrap, path)}
+    if wanted(name := "`fit_calibrator`, isotonic, a tenth of the rows"):
+        path = parquet("scores", rows=rows // 10)
+        ours = partial(from_python, "fit_calibrator", path, SCORES | {"method": "isotonic"})
+        yield name, ours, {"scikit-learn": partial(peers.sklearn_isotonic, path)}
+    for step, shape, arguments in BESIDE_OURSELVES:
+        if wanted(name := f"`{step}`, {shape}" + "".join(f", {key}" for key in arguments)):
+            path = parquet(shape)
+
+            def sized(step: str, arguments: dict, path: str = path) -> dict:
+                return {"n": from_python(step, path, SCORES | arguments)["n"][:1]}
+
+            yield name, partial(sized, step, arguments), {"`binary_metrics`": partial(sized, "binary_metrics", {})}
+
+
 def across_interfaces(parquet: Callable[[str], str], wanted: Callable[[str], bool]) -> Iterator[Contest]:
     """The programs' times include starting them."""
     for step in ("binary_metrics", "threshold_metrics", "classification_metrics", "regression_metrics"):
@@ -119,6 +156,8 @@ def across_interfaces(parquet: Callable[[str], str], wanted: Callable[[str], boo
 
 
 def cold_start() -> Contest:
+    compileall.compile_dir(Path(duckeval.__file__).parent, quiet=1)  # as an install does, and did for the peers
+
     def ours() -> dict:
         flags = ["--actual=diagnosis", "--score=logistic", "--positive=malignant"]
         return {
@@ -154,8 +193,9 @@ def hold(contest: Contest, repeats: int) -> None:
             found, expected = (np.array(one, dtype=float) for one in (answer[figure], values))
             given = ~np.isnan(expected)  # rapidstats gives no counts at a threshold that no score reaches
             assert given.any() or np.isnan(found).all()
+            tolerance = 0.35 if figure == "width" else 1e-6  # two bootstraps differ by chance
             np.testing.assert_allclose(
-                found[given], expected[given], 1e-6, 1e-9, err_msg=f"{name}: {figure} by {other}"
+                found[given], expected[given], tolerance, 1e-9, err_msg=f"{name}: {figure} by {other}"
             )
     our_time, *times = best_times([ours, *others.values()], repeats)
     for place, (other, seconds) in enumerate(zip(others, times, strict=True)):
@@ -177,20 +217,23 @@ def beyond_memory(folder: Path, parquet: Callable[[str], str]) -> None:
     large = folder / "large.parquet"
     copies = f"SELECT y, p * (1 - copy * 1e-9) AS p FROM range(10) AS t(copy), '{parquet('scores')}'"
     duckdb.sql(f"COPY ({copies}) TO '{large}' (COMPRESSION zstd)")
-    print("\n| `binary_metrics` with `--memory-limit 1GB` | seconds | peak resident, GB |\n|---|--:|--:|")
-    for path in (parquet("scores"), large):
-        command = [PROGRAMS / "duckeval", "binary-metrics", path, "--actual=y", "--score=p", "--memory-limit=1GB"]
+    print("\n| command | rows | seconds | peak resident, GB |\n|---|--:|--:|--:|")
+    limited, resampled = "binary-metrics --memory-limit=1GB", "bootstrap --step=binary_metrics --replicates=1000"
+    for words, path in ((limited, parquet("scores")), (limited, large), (resampled, parquet("scores"))):
+        command = [PROGRAMS / "duckeval", *words.split(), path, "--actual=y", "--score=p"]
         # A child's peak counts what it inherited, so a small process stands between.
         measure = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], check=True); print(r.getrusage(-1).ru_maxrss)"
         start = time.perf_counter()
         kilobytes = int(output_of(sys.executable, "-c", measure, *command).split()[-1])
         rows = duckdb.sql(f"SELECT count(*) FROM '{path}'").fetchall()[0][0]
-        print(f"| {rows:,} rows | {time.perf_counter() - start:.1f} | {kilobytes / 1e6:.2f} |", flush=True)
+        print(f"| `{words}` | {rows:,} | {time.perf_counter() - start:.1f} | {kilobytes / 1e6:.2f} |", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("words", nargs="*", help="peers, interface, cold, small, memory, or any words of a row")
+    parser.add_argument(
+        "words", nargs="*", help="peers, deciding, interface, cold, small, memory, or any words of a row"
+    )
     parser.add_argument("--rows", type=int, default=10_000_000)
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
@@ -203,6 +246,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         parquet = partial(tables.parquet, Path(name), rows=options.rows)
         for contest in against_peers(parquet, lambda name: wanted(f"peers {name}")):
+            hold(contest, options.repeats)
+        for contest in deciding(parquet, lambda name: wanted(f"deciding {name}"), options.rows):
             hold(contest, options.repeats)
         if wanted("cold"):
             hold(cold_start(), 3 * options.repeats)

@@ -46,6 +46,8 @@ SHAPES = {
     "rounded": lambda rows: scores(rows).with_columns(pl.col("p").round(3)),
     "sorted": lambda rows: scores(rows).sort("p"),
     "text labels": lambda rows: scores(rows).with_columns(pl.col("y").replace_strict({0: "no", 1: "yes"})),
+    "ids": lambda rows: scores(rows).with_row_index("id"),
+    "text ids": lambda rows: scores(rows).with_row_index("id").with_columns(id=pl.format("case-{}", "id")),
     "labels": labels,
     "amounts": amounts,
 }

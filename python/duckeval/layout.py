@@ -42,7 +42,7 @@ def figures(result: "Result", title: str, names: Sequence[str], most_rows: int =
     return Block(
         title,
         [", ".join(result.by), *(", ".join(name_of(row[name]) for name in result.by) for row in slices)],
-        [[name, *(row[name] for row in slices)] for name in names],
+        [[name, *(_figure(name, row[name]) for row in slices)] for name in names],
         meanings=[meanings[name] for name in names],
     )
 
@@ -54,7 +54,7 @@ def table(result: "Result", title: str, names: Sequence[str], most_rows: int) ->
 
     def cells(start: int, count: int) -> list[list[Any]]:
         rows = result.data.slice(start, count).to_pylist()
-        return [[_key(row[name]) if name in keys else row[name] for name in names] for row in rows]
+        return [[_key(row[name]) if name in keys else _figure(name, row[name]) for name in names] for row in rows]
 
     if len(result) <= most_rows:
         return Block(title, names, cells(0, len(result)), labels)
@@ -76,6 +76,12 @@ def matrices(result: "Result", title: str) -> list[Block]:
         heading = ", ".join(filter(None, [title, name]))
         blocks.append(Block(heading, ["actual \\ predicted", *predicted], rows, notes=notes))
     return blocks
+
+
+def _figure(name: str, value: Any) -> Any:
+    """A size that is a whole number is shown as one, whatever its type."""
+    is_size = name in ("n", "effective_n") and isinstance(value, float) and value.is_integer() and abs(value) < 1e15
+    return int(value) if is_size else value
 
 
 def _key(value: Any) -> str:

@@ -24,6 +24,11 @@ class Block:
     def titled(self, title: str) -> "Block":
         return replace(self, title=": ".join(filter(None, [title, self.title])))
 
+    def is_text(self, place: int) -> bool:
+        """Whether a column names its rows or holds words, and so is set flush left."""
+        values = [row[place] for row in self.rows if row[place] is not None]
+        return place < self.labels or (bool(values) and all(isinstance(value, str) for value in values))
+
     def cells(self) -> list[list[str]]:
         return [[cell(value) for value in row] for row in self.rows]
 
@@ -69,10 +74,11 @@ def _text_lines(block: Block, width: int, styled: bool) -> Iterator[str]:
     has_header = any(block.header)
     table = [[printable(name) for name in block.header]] * has_header + block.cells()
     sizes = [max(map(_width, column)) for column in zip(*table, strict=True)]
+    left = [block.is_text(place) for place in range(len(sizes))]
     for number, places in enumerate(_column_groups(sizes, block.labels, width - len(indent))):
         if number:
             yield ""
-        lines = [indent + "  ".join(_padded(row[i], sizes[i], i < block.labels) for i in places) for row in table]
+        lines = [indent + "  ".join(_padded(row[i], sizes[i], left[i]) for i in places) for row in table]
         if block.meanings and _width(lines[0]) + 3 + max(map(len, block.meanings)) <= width:
             meanings = [""] * has_header + list(block.meanings)
             lines = [f"{line}   {style(meaning, 2)}" for line, meaning in zip(lines, meanings, strict=True)]
@@ -119,7 +125,7 @@ def as_markdown(blocks: Sequence[Block]) -> str:
         if block.title:
             parts.append(f"### {escaped(block.title)}")
         if block.rows:
-            rule = line(["---" if place < block.labels else "---:" for place in range(len(block.header))])
+            rule = line(["---" if block.is_text(place) else "---:" for place in range(len(block.header))])
             parts.append("\n".join([line(block.header), rule, *map(line, block.cells())]))
         if block.notes:
             notes = ("- " * block.bullets + escaped(note) for note in block.notes)

@@ -91,7 +91,7 @@ class Result:
         return list(self)
 
     def to_junit(self) -> dict[str, list[junit.Case]]:
-        return {self.step.name: list(junit.cases(self))}
+        return {"rules": list(junit.cases(self))}
 
     def __repr__(self) -> str:
         return markup.as_text(self.blocks())

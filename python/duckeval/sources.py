@@ -5,7 +5,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -44,7 +44,7 @@ def open_source(
 
 def query_source(session: Session, query: str) -> Table:
     """A SELECT as a source. It is run once, whatever it costs and even if it samples."""
-    parsed = json.loads(session.value(f"SELECT json_serialize_sql({literal(query)})"))
+    parsed = _parsed(session, query)
     if parsed["error"] or len(parsed["statements"]) != 1:
         reason = parsed.get("error_message", "there are several statements")
         raise InputError(f"{session.task}: query must be one SELECT: {reason}.")
@@ -60,13 +60,35 @@ def query_source(session: Session, query: str) -> Table:
     return Table(f"(WITH {sniffed} FROM ({aliased}))", costly=True)
 
 
-def _alias_text_files(node: Any) -> set[str]:
+def read_by(query: str | None) -> list[str]:
+    """The tables and files that a query names."""
+    if not query:
+        return []
+    with Session("query") as session:
+        nodes = _tables(_parsed(session, query))
+    tables = (
+        ".".join(identifier(node[part]) for part in ("schema_name", "table_name") if node[part]) for node in nodes
+    )
+    return [*tables, *files.named_in(query)]
+
+
+def _parsed(session: Session, query: str) -> Any:
+    return json.loads(session.value(f"SELECT json_serialize_sql({literal(query)})"))
+
+
+def _tables(node: Any) -> Iterator[dict[str, Any]]:
+    if isinstance(node, dict) and node.get("type") == "BASE_TABLE":
+        yield node
+    for child in node.values() if isinstance(node, dict) else node if isinstance(node, list) else ():
+        yield from _tables(child)
+
+
+def _alias_text_files(parsed: Any) -> set[str]:
     """The text files that a parsed query reads by bare name. Each is given the alias that it has by default."""
-    if isinstance(node, dict) and node.get("type") == "BASE_TABLE" and files.is_text_file(node["table_name"]):
+    nodes = [node for node in _tables(parsed) if files.is_text_file(node["table_name"])]
+    for node in nodes:
         node["alias"] = node["alias"] or Path(node["table_name"]).name.split(".")[0]
-        return {node["table_name"]}
-    children = node.values() if isinstance(node, dict) else node if isinstance(node, list) else ()
-    return {name for child in children for name in _alias_text_files(child)}
+    return {node["table_name"] for node in nodes}
 
 
 def check_columns(session: Session, wanted: Sequence[str], columns: Mapping[str, Any] | Sequence[str]) -> None:

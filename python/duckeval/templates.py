@@ -104,6 +104,8 @@ def each(context: jinja2.runtime.Context, columns: Value, pattern: str, separato
 
 ENVIRONMENT = jinja2.Environment(trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined)
 ENVIRONMENT.filters["each"] = each
+# Compiling a template takes as long as running it on a small table, so Jinja keeps the result in the temporary folder.
+ENVIRONMENT.bytecode_cache = jinja2.FileSystemBytecodeCache()
 
 
 def whole_template(template: str) -> str:
@@ -149,7 +151,8 @@ def constants(step: Step) -> dict[str, Any]:
 @cache
 def _compiled(step: Step, inline: bool) -> jinja2.Template:
     text = whole_template(step.template)
-    return ENVIRONMENT.from_string(formulas.inlined(text) if inline else text, globals=constants(step))
+    loader = jinja2.FunctionLoader(lambda _: formulas.inlined(text) if inline else text)
+    return loader.load(ENVIRONMENT, f"{step.name}, inlined" if inline else step.name, constants(step))
 
 
 def render(step: Step, source: Table, values: Mapping[str, Any], *, inline: bool = False) -> str:

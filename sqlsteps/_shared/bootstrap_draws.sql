@@ -1,4 +1,4 @@
-{# cells, atoms, placed_atoms → draws (slice, cell, replicate, weight), sizes (slice, effective_n). #}
+{# cells, placed_rows → draws (slice, cell, replicate, weight), sizes (slice, effective_n). #}
 replicate_keys AS MATERIALIZED (
     SELECT replicate::INTEGER AS replicate, draw_key(concat({{ seed }}, ' replicate ', replicate)) AS replicate_key
     FROM generate_series(1, {{ replicates }}) AS t(replicate)
@@ -11,8 +11,10 @@ replicate_keys AS MATERIALIZED (
 ),
 
 {% if entity %}
+parts AS MATERIALIZED (SELECT slice, stratum, second_band, third_band, unit, sum(weight) AS weight FROM placed_rows GROUP BY ALL),
+
 unit_sizes AS MATERIALIZED (
-    SELECT slice, unit, sum(weight) AS weight, draw_key(concat({{ seed }}, ' unit ', unit)) AS unit_key FROM atoms GROUP BY slice, unit
+    SELECT slice, unit, sum(weight) AS weight, draw_key(concat({{ seed }}, ' unit ', unit)) AS unit_key FROM parts GROUP BY slice, unit
 ),
 
 sizes AS (
@@ -21,16 +23,8 @@ sizes AS (
 
 cell_vectors AS (
     SELECT slice, cell, list(coalesce(weight, 0) ORDER BY unit ASC) AS weights
-    FROM (SELECT slice, cell, unit FROM cells JOIN unit_sizes USING (slice))
-    LEFT JOIN (
-        SELECT cells.slice, cell, unit, sum(part.weight) AS weight
-        FROM placed_atoms AS part
-        JOIN cells
-            ON (part.slice, part.label, part.first_band, part.second_band, part.third_band)
-                = (cells.slice, cells.label, cells.first_band, cells.second_band, cells.third_band)
-            AND part.flagged IS NOT DISTINCT FROM cells.flagged AND part.other_flagged IS NOT DISTINCT FROM cells.other_flagged
-        GROUP BY ALL
-    ) USING (slice, cell, unit)
+    FROM (SELECT slice, stratum, second_band, third_band, cell, unit FROM cells JOIN unit_sizes USING (slice))
+    LEFT JOIN parts USING (slice, stratum, second_band, third_band, unit)
     GROUP BY slice, cell
 ),
 

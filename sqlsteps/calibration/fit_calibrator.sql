@@ -75,18 +75,17 @@ blocks AS MATERIALIZED (
 ),
 
 result AS MATERIALIZED (
-    SELECT
-        *,
-        stored_checksum(applies_to, fingerprint, row_fingerprint, numbers) AS checksum,
-        'duckeval calibrator' AS format,
-        1 AS format_version
+    SELECT *, 'duckeval calibrator' AS format, 1 AS format_version
     FROM blocks
-    JOIN provenance USING (slice)
     JOIN (SELECT slice, method FROM methods) USING (slice)
     JOIN (
-        SELECT slice, flatten(list([lowest_score, highest_score, calibrated, slope, intercept] ORDER BY lowest_score ASC)) AS numbers
-        FROM blocks
-        GROUP BY slice
+        SELECT * EXCLUDE (numbers), stored_checksum(applies_to, fingerprint, row_fingerprint, numbers) AS checksum
+        FROM provenance
+        JOIN (
+            SELECT slice, flatten(list([lowest_score, highest_score, calibrated, slope, intercept] ORDER BY lowest_score ASC)) AS numbers
+            FROM blocks
+            GROUP BY slice
+        ) USING (slice)
     ) USING (slice)
 ),
 

@@ -3,7 +3,7 @@ summary = "Intervals for every figure of a summary step, or for its differences 
 row = "a metric"
 convention = """
 Rows, or whole entities, get Poisson weights, scaled to the same total. The ends are percentiles of the replicates, taken a
-little further out for a small sample (Hesterberg). Beyond 2,000 different rows, neighbouring numbers share a cell: `value`
+little further out for a small sample (Hesterberg). Beyond 2,000 rows a slice (fewer if there are over ten slices), neighbouring numbers share a cell: `value`
 stays exact, and the ends are placed around it. A figure that no replicate moves, such as a recall of 1, gets an interval
 of no width: use binary_intervals there. Cells times replicates are limited to 200 million."""
 takes = [

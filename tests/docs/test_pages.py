@@ -71,5 +71,7 @@ def test_examples_run(path, tmp_path):
 def test_benchmarks_agree_with_their_peers():
     """On few rows, where only the comparison of answers means anything."""
     pytest.importorskip("rapidstats")
-    table = program(sys.executable, ROOT / "python/benchmarks/run.py", "--rows=100000", "--repeats=1", "peers").stdout
+    table = program(
+        sys.executable, ROOT / "python/benchmarks/run.py", "--rows=100000", "--repeats=1", "peers", "deciding"
+    ).stdout
     assert "`binary_metrics`, scores" in table

@@ -8,7 +8,7 @@ from sklearn import metrics
 
 import duckeval
 from duckeval import files
-from duckeval.evaluation.request import EVALUATE
+from duckeval.evaluation.request import EVALUATE, TUNING
 from support import FIXTURES, assert_has, cli, close, reference
 
 CANCER = {"source": FIXTURES / "breast_cancer.csv", "actual": "diagnosis", "positive": "malignant"}
@@ -54,7 +54,7 @@ def test_models_side_by_side_over_folds(monkeypatch, small_bytes):
     expected = [metrics.roc_auc_score(y, frame[name]) for name in ("bayes", "logistic")]
     assert report["binary_metrics"]["roc_auc"] == close(expected)
     assert [row["pooled"] for row in report["pool_folds"] if row["metric"] == "roc_auc"] == close(expected)
-    matrix = metrics.confusion_matrix(y, frame.bayes >= 0.5, labels=[True, False])
+    matrix = metrics.confusion_matrix(y, frame.bayes >= 0.5, labels=[False, True])
     assert report["confusion_matrix"]["n"][:4] == list(matrix.ravel())
     assert "Over folds" in repr(report)
 
@@ -172,4 +172,86 @@ def test_many_slices_and_classes_still_fit_a_screen_or_three():
 
 
 def test_the_function_and_the_command_take_the_same_arguments():
-    assert EVALUATE.arguments.keys() <= inspect.signature(duckeval.evaluate).parameters.keys()
+    assert EVALUATE.arguments.keys() - set(TUNING) <= inspect.signature(duckeval.evaluate).parameters.keys()
+
+
+def constructed():
+    """On the validation rows, F1 is 2/3 at 0.1, 16/19 at both 0.2 and 0.3, and 2/3 again from 0.4 to 0.8."""
+    cells = [
+        ("train", 1, 0.99, 30), ("train", 0, None, 30),
+        ("validation", 1, 0.85, 4), ("validation", 1, 0.35, 4), ("validation", 0, 0.35, 3), ("validation", 0, 0.15, 5),
+        ("test", 1, 0.6, 20), ("test", 1, 0.3, 6), ("test", 1, 0.25, 12),
+        ("test", 0, 0.7, 7), ("test", 0, 0.3, 20), ("test", 0, 0.29, 55),
+    ]  # fmt: skip
+    rows = [cell[:3] for cell in cells for _ in range(cell[3])]
+    return pd.DataFrame(rows, columns=["split", "y", "p"]).rename_axis("id").reset_index()
+
+
+HONEST = {"actual": "y", "score": "p", "split": "split", "id": "id", "thresholds": [step / 10 for step in range(1, 10)]}
+
+
+def test_a_split_tunes_on_validation_and_reports_on_test():
+    report = duckeval.evaluate(constructed(), **HONEST)
+    row = report["locked_report"].row()
+    assert (row["threshold"], row["rows"], row["positives"], row["test_used_for_selection"]) == (0.3, 120, 38, False)
+    assert report["confusion_matrix"]["n"] == [55, 27, 12, 26]
+    assert report["tune_threshold"]["objective_value"] == pytest.approx([16 / 19])
+    assert [one["value"] for one in report["binary_intervals"] if one["metric"] == "recall"] == [26 / 38]
+    assert "Not used: 60 train rows." in report.notes
+    assert report.to_arrow().num_rows > 50
+
+
+def test_no_test_row_moves_the_threshold():
+    frame = constructed()
+    is_test, lock = frame.split == "test", duckeval.evaluate(frame, **HONEST)["tune_threshold"].row()
+    for changed in (
+        frame.assign(y=frame.y.mask(is_test, 1 - frame.y)),
+        frame.assign(p=frame.p.mask(is_test, 0.9)),
+        frame[:-70],
+    ):
+        assert duckeval.evaluate(changed, **HONEST)["tune_threshold"].row() == lock
+
+
+def test_a_split_with_slices_and_a_baseline():
+    frame = pd.read_csv(FIXTURES / "breast_cancer.csv").assign(
+        part=lambda f: f.fold.map(lambda n: "Test" if n > 3 else "val")
+    )
+    given = {"actual": "diagnosis", "positive": "malignant", "by": "texture", "id": "id"}
+    report = duckeval.evaluate(frame, **given, score="logistic", baseline="bayes", split="part", min_recall=0.9)
+    alone = duckeval.tune_threshold(frame[frame.fold <= 3], **given, score="bayes", min_recall=0.9)
+    assert [row["threshold"] for row in report["locked_report"] if row["model"] == "bayes"] == alone["threshold"]
+    tests = duckeval.compare_scores(
+        frame[frame.fold > 3], "diagnosis", "logistic", "bayes", positive="malignant", by="texture"
+    )
+    assert report["compare_scores"]["p_adjusted"] == pytest.approx(tests["p_adjusted"])
+
+
+@pytest.mark.parametrize(
+    ("change", "arguments", "message"),
+    [
+        (lambda f: f.assign(id=f.id % 100), {}, "ids are in both"),
+        (lambda f: f[f.split != "validation"], {}, "must mark the rows that choose the threshold .* It holds: train"),
+        (lambda f: f.replace("test", "final"), {}, "must mark the rows to judge"),
+        (lambda f: f, {"threshold": 0.5}, "give thresholds or threshold, not both"),
+        (lambda f: f, {"split": None, "id": None}, "thresholds needs split too"),
+        (lambda f: f, {"min_recal": 0.5}, 'Did you mean "min_recall"'),
+    ],
+)
+def test_what_a_split_refuses(change, arguments, message):
+    with pytest.raises(duckeval.InputError, match=message):
+        duckeval.evaluate(change(constructed()), **HONEST | arguments)
+
+
+def test_intervals_stand_beside_the_figures():
+    """Wilson's interval for 8 of 10 is 0.490 to 0.943."""
+    rows = {"y": [1] * 10, "p": [0.9] * 8 + [0.1] * 2, "guess": [1] * 8 + [0] * 2, "w": [1] * 10}
+    for model in ({"score": "p"}, {"predicted": "guess"}):
+        assert "0.800  [0.490, 0.943]" in repr(duckeval.evaluate(rows, "y", **model))
+        assert "[0.490" not in repr(duckeval.evaluate(rows, "y", **model, weight="w"))
+    many = {name: values * 30 for name, values in rows.items()} | {"g": [place // 10 for place in range(300)]}
+    assert "0.800 [0.490, 0.943]" in repr(duckeval.evaluate(many, "y", score="p", by="g"))
+
+
+def test_a_baseline_gets_a_verdict_in_words():
+    report = duckeval.evaluate(FIXTURES / "diabetes.csv", "progression", predicted="forest", baseline="ridge")
+    assert "For model = forest: mae is worse than the baseline's." in report.findings

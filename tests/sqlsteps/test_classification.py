@@ -1,6 +1,7 @@
 from decimal import Decimal
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from sklearn import metrics
 
@@ -157,3 +158,49 @@ def test_a_thousand_classes():
     matrix = duckeval.confusion_matrix({"y": y, "guess": np.roll(y, 1)}, **ROLES)
     assert len(matrix) == 1000**2
     assert sum(matrix["n"]) == 3000
+
+
+PRICES = {"actual": ["true", "false", "true"], "predicted": ["false", "true", "true"], "cost": [10, 1, -2]}
+
+
+def test_costs(run):
+    rows = {"y": [1, 1, 0, 0], "guess": [0, 1, 1, 0], "w": [1, 2, 3, 4]}
+    [row] = run("cost_metrics", rows, actual="y", predicted="guess", weight="w", costs=pa.table(PRICES))
+    assert_has(row, total_cost=10 - 4 + 3, mean_cost=0.9)
+    for costs, message in [
+        (pa.table(PRICES).slice(1), "no row for actual '1' with predicted '0'"),
+        (pa.table(PRICES).take([0, 0, 1]), "each pair of actual and predicted once"),
+        (pa.table(PRICES | {"cost": ["10", "free", "0"]}), "with a finite number"),
+    ]:
+        with pytest.raises(duckeval.InputError, match=message):
+            run("cost_metrics", rows, actual="y", predicted="guess", costs=costs)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "answers"),
+    [
+        ({"thresholds": [0.7]}, ["a", "?", "?", "?", "b", None]),
+        ({"thresholds": [0.4, 0.8], "classes": ["a", "b"]}, ["a", "a", "?", "?", "b", None]),
+        ({"unknown_rate": 0.2}, ["a", "a", "b", "?", "b", None]),
+        ({"unknown_rate": 0.5}, ["a", "a", "b", "?", "b", None]),  # the tie at 0.5 would make it 0.6
+        ({"unknown_rate": 0.6}, ["a", "?", "?", "?", "b", None]),
+        ({"unknown_rate": 0.6, "weight": "w"}, ["a", "a", "b", "b", "b", None]),
+        ({"unknown_rate": 0.5, "by": ["guess"]}, ["a", "?", "b", "?", "b", None]),
+    ],
+)
+def test_abstain(run, arguments, answers):
+    sure = pa.array([0.7, 0.5, 0.5, 0.2, 0.9, None], pa.float32())
+    rows = {"guess": list("aabbbb"), "sure": sure, "w": [1, 1, 1, 9, 1, 1]}
+    assert column(run("abstain", rows, predicted="guess", score="sure", unknown="?", **arguments), "answer") == answers
+
+
+def test_what_abstain_refuses(run):
+    rows, given = {"guess": ["a", "unknown"], "sure": [0.5, 0.5]}, {"predicted": "guess", "score": "sure"}
+    for arguments, message in [
+        ({"thresholds": [0.5]}, "is also a class"),
+        ({"thresholds": [0.5, 0.6]}, "one for each of classes"),
+        ({"thresholds": [0.5, 0.6], "classes": ["b", "unknown"], "unknown": "?"}, "the class 'a' has no threshold"),
+        ({}, "give thresholds or unknown_rate"),
+    ]:
+        with pytest.raises(duckeval.InputError, match=message):
+            run("abstain", rows, **given, **arguments)

@@ -275,3 +275,14 @@ def test_many_row_groups_on_several_threads(decimals, weighted):
     row = duckeval.binary_metrics(data, **ROLES, weight="w" if weighted else None, threads=4).row()
     truth = {"y_true": data["y"], "y_score": data["p"], "sample_weight": data["w"]}
     assert_has(row, roc_auc=metrics.roc_auc_score(**truth), average_precision=metrics.average_precision_score(**truth))
+
+
+def test_partial_auc(run):
+    random = np.random.default_rng(0)
+    y, w = random.integers(0, 2, 300), random.uniform(0.1, 2, 300)
+    for decimals, weight, limit in [(0, None, 0.1), (9, None, 0.25), (1, "w", 0.3), (9, "w", 1)]:
+        p = np.round(random.normal(y), decimals)
+        [row] = run("partial_auc", {"y": y, "p": p, "w": w}, actual="y", score="p", max_fpr=limit, weight=weight)
+        assert row["partial_auc_standardized"] == close(
+            metrics.roc_auc_score(y, p, max_fpr=limit, sample_weight=weight and w)
+        )

@@ -6,11 +6,12 @@ from typing import Any
 
 import click
 
-from .. import catalog, files, markup, output
+from .. import catalog, markup, output
 from ..arguments import Argument
 from ..catalog import Step
 from ..errors import InputError
 from ..runner import OPTION_HELP
+from ..sources import read_by
 
 METAVARS = {
     "column": "COLUMN",
@@ -102,7 +103,7 @@ def check_output(step: Step, paths: Sequence[str], format: str | None, given: di
 def inputs(step: Step, given: dict[str, Any]) -> list[str]:
     """The tables and files that a command's options name."""
     tables = [given.get(name) for name, one in _arguments(step).items() if one.kind in ("source", "table")]
-    return [*filter(None, tables), *files.named_in(given["query"] or "")]
+    return [*filter(None, tables), *read_by(given["query"])]
 
 
 def emit(content: output.Writable, paths: Sequence[str], format: str | None) -> None:

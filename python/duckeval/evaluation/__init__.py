@@ -11,6 +11,7 @@ from .chain import Chain
 from .choice import choose_task
 from .report import Report
 from .request import EVALUATE, check_arguments
+from .splits import hold_out
 from .tasks import TASKS
 
 __all__ = ["Report", "evaluate"]
@@ -31,7 +32,14 @@ def evaluate(
     unknown: Label | None = None,
     features: int | None = None,
     fold: str | None = None,
+    baseline: str | None = None,
+    entity: str | None = None,
+    level: float = 0.95,
+    split: str | None = None,
+    id: str | None = None,
+    time: str | None = None,
     weight: str | None = None,
+    weight_kind: Literal["count", "importance"] | None = None,
     by: str | Sequence[str] | None = None,
     missing: Literal["error", "drop", "unknown"] = "error",
     label_case: Literal["error", "ignore", "match"] = "error",
@@ -41,6 +49,7 @@ def evaluate(
     memory_limit: str | None = None,
     threads: int | None = None,
     progress: bool = False,
+    **tuning: Any,
 ) -> Report:
     """Evaluate a table of predictions, and say in plain words what stands out.
 
@@ -49,9 +58,13 @@ def evaluate(
     arguments and the values, unless `task` names it. The other arguments are those of the steps: see
     `binary_metrics`, `classification_metrics` and `regression_metrics`.
 
+    `baseline` adds paired tests against another model's column. `split` names a column that marks validation and test
+    rows: the threshold is tuned on the first and locked, and only the second are judged. `tuning` is the arguments of
+    `tune_threshold`, such as `min_recall`.
+
     The report holds each step's result by name, such as `report["binary_metrics"]`, and `report.findings`.
     """
-    values = EVALUATE.bind({name: value for name, value in locals().items() if name in EVALUATE.arguments})
+    values = EVALUATE.bind({name: value for name, value in locals().items() if name in EVALUATE.arguments} | tuning)
     if bool(values["score"]) == bool(values["predicted"]):
         raise InputError("evaluate: give either score (scores of one class) or predicted (labels or numbers).")
     options = Options(connection, where, query, memory_limit, threads, progress)
@@ -64,5 +77,7 @@ def evaluate(
             report.notes.append(f"Only rows where {where}.")
         if reason:
             report.notes.append(reason)
+        if values["split"]:
+            report.notes += hold_out(chain, tunes=name == "binary" and values["threshold"] is None)
         TASKS[name](chain, report)
         return report

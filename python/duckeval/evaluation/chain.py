@@ -15,6 +15,8 @@ from ..session import Session
 from ..templates import Table, render
 from .request import EVALUATE
 
+BASELINE = "duckeval_baseline"  # a copy of the baseline's column, beside each model's rows
+
 
 class Chain:
     """Gives each step the evaluation's arguments that it takes, and keeps its result by name."""
@@ -22,8 +24,17 @@ class Chain:
     def __init__(self, session: Session, table: Table, values: Mapping[str, Any]) -> None:
         self.session = session
         self.values = dict(values)
-        self.models: list[str] = values["score"] or values["predicted"]
-        others = EVALUATE.columns_read({**values, "score": None, "predicted": None})
+        self.models: list[str] = list(values["score"] or values["predicted"])
+        self.baseline: str | None = values["baseline"]
+        self.challengers = [name for name in self.models if name.lower() != (self.baseline or "").lower()]
+        if not self.challengers:
+            raise InputError(f'evaluate: "{self.baseline}" is the only model, and cannot be its own baseline.')
+        if self.baseline and self.challengers == self.models:
+            self.models.append(self.baseline)
+        self.validation: Table | None = None
+        if self.baseline and not self.knows_its_sample:
+            raise InputError("evaluate: with weight, a baseline needs weight_kind: count or importance.")
+        others = EVALUATE.columns_read({**values, "score": None, "predicted": None, "baseline": None})
         if self.compares and (both := {name.lower() for name in others} & {name.lower() for name in self.models}):
             raise InputError(f'evaluate: column "{min(both)}" has another role, and cannot also be a model to compare.')
         self.results: dict[str, Result] = {}
@@ -35,6 +46,11 @@ class Chain:
     def compares(self) -> bool:
         return len(self.models) > 1
 
+    @property
+    def knows_its_sample(self) -> bool:
+        """Whether intervals and tests can be had. With weights, that takes their kind."""
+        return not self.values["weight"] or bool(self.values["weight_kind"])
+
     @cached_property
     def kinds(self) -> dict[str, dict[str, Any]]:
         """What the truth and each model's column hold, by name in lower case."""
@@ -43,18 +59,26 @@ class Chain:
 
     def prepare(self, role: str, numbers: Sequence[str]) -> None:
         """Put the models' values in one column, to serve as `role`. Text that is all numbers is cast just once."""
-        if self._is_parsed and not self.table.is_small:
+        self.values.update({"score": None, "predicted": None, role: self.models[0]})
+        self.table = self._prepared(self.table, numbers)
+        self.validation = self.validation and self._prepared(self.validation, numbers)
+        if self.compares:
+            self.values.update({role: "value", "by": [*(self.values["by"] or ()), "model"]})
+            self.values["baseline"] = self.baseline and BASELINE
+
+    def _prepared(self, table: Table, numbers: Sequence[str]) -> Table:
+        if self._is_parsed and not table.is_small:
             clean = {name.lower() for name in numbers if self._is_all_numbers(name)}
             clean -= {name.lower() for name in self.values["by"] or ()}
             casts = (f"CAST(src.{identifier(name)} AS DOUBLE) AS {identifier(name)}" for name in clean)
-            if clean and "FLOAT" not in self.session.columns(self.table).values():
-                self.table = self.session.load(self.table, f"* REPLACE ({', '.join(casts)})")
-        self.values.update({"score": None, "predicted": None, role: self.models[0]})
-        if self.compares:
-            stack = catalog.find("stack_models")
-            narrow = Table(f"(SELECT {_select(self._columns)} FROM {self.table} AS src)")
-            self.table = self._stored(stack, narrow, stack.bind({"models": self.models}))
-            self.values.update({role: "value", "by": [*(self.values["by"] or ()), "model"]})
+            if clean and "FLOAT" not in self.session.columns(table).values():
+                table = self.session.load(table, f"* REPLACE ({', '.join(casts)})")
+        if not self.compares:
+            return table
+        stack = catalog.find("stack_models")
+        copy = f", src.{identifier(self.baseline)} AS {BASELINE}" if self.baseline else ""
+        narrow = Table(f"(SELECT {_select(self._columns)}{copy} FROM {table} AS src)")
+        return self._stored(stack, narrow, stack.bind({"models": self.models}))
 
     def run(self, name: str, only_models: Sequence[str] | None = None, **arguments: Any) -> Result:
         step, table = catalog.find(name), self.table
@@ -64,12 +88,12 @@ class Chain:
         self.results[name] = execute(self.session, step, table, self.bound(step, arguments))
         return self.results[name]
 
-    def keep(self, name: str) -> tuple[Result, Table]:
+    def keep(self, name: str, rows: Table | None = None, **arguments: Any) -> tuple[Result, Table]:
         """Run a step, and leave its result in a table for SQL to read."""
-        step = catalog.find(name)
-        values = self.bound(step, {})
-        stored = self._stored(step, self.table, values)
-        self.results[name] = Result(step, self.table, values, self.session.fetch(f"FROM {stored}", stored.is_small))
+        step, rows = catalog.find(name), rows or self.table
+        values = self.bound(step, arguments)
+        stored = self._stored(step, rows, values)
+        self.results[name] = Result(step, rows, values, self.session.fetch(f"FROM {stored}", stored.is_small))
         return self.results[name], stored
 
     def pool(self, name: str) -> Result | None:

@@ -125,3 +125,19 @@ def worse_than_the_mean(row: Row) -> str | None:
     if row["r2"] is None or row["r2"] > 0:
         return None
     return f"R² is {row['r2']:.3g}: the predictions are no better than always guessing the mean."
+
+
+def against_baseline(tests: Result, chance: float) -> Iterator[str]:
+    def outcome(row: Row) -> str | None:
+        if row["p_adjusted"] is None:
+            return None
+        if row["p_adjusted"] >= chance:
+            return "not shown to differ from"
+        return "better than" if (row["difference"] > 0) == (row["metric"] in ("roc_auc", "accuracy")) else "worse than"
+
+    def rule(wanted: str) -> Rule:
+        return lambda row: f"{row['metric']} is {wanted} the baseline's." if outcome(row) == wanted else None
+
+    for metric in dict.fromkeys(row["metric"] for row in tests):
+        rows = [row for row in tests if row["metric"] == metric]
+        yield from found(rows, tests.by, *map(rule, ("better than", "worse than", "not shown to differ from")))

@@ -50,12 +50,12 @@ class Report(Mapping[str, Result]):
         """Every figure in one long table: step, the `by` columns, item (a class, a bin…), metric and value."""
         import pyarrow as pa
 
-        by = next(iter(self.values())).by
+        by = max((result.by for result in self.values()), key=len)
         step, item, metric, value = (name + "_" * (name in by) for name in ("step", "item", "metric", "value"))
         return pa.Table.from_pylist([
             {
                 step: name,
-                **{key: row[key] for key in by},
+                **{key: row[key] if key in result.by else None for key in by},
                 item: " → ".join(name_of(row[key]) for key in result.keys if key not in by) or None,
                 metric: column,
                 value: None if row[column] is None else float(row[column]),
@@ -64,6 +64,7 @@ class Report(Mapping[str, Result]):
             for figures in [[column for column in result.columns if column not in result.keys]]
             for row in result
             for column in figures
+            if not isinstance(row[column], str)
         ])  # fmt: skip
 
     def to_junit(self) -> NoReturn:

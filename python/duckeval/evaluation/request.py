@@ -1,11 +1,17 @@
 """The arguments of `evaluate`, in the steps' own vocabulary."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
-from ..catalog import Step, argument
+from ..catalog import Step, argument, find
 from ..errors import InputError
 
+# The arguments of tune_threshold, which say how a split's validation rows choose the threshold.
+TUNING = (
+    "objective", "beta", "thresholds", "min_recall", "min_precision", "max_fpr", "max_flagged_rate", "max_flagged", "per",
+    "confidence", "cost_fp", "cost_fn", "cost_tp", "cost_tn",
+)  # fmt: skip
 # The arguments that only some tasks have a use for.
 USED_BY = {
     "score": ("binary",),
@@ -14,6 +20,7 @@ USED_BY = {
     "classes": ("classification",),
     "unknown": ("classification",),
     "features": ("regression",),
+    **dict.fromkeys(TUNING, ("binary",)),
 }
 SEVERAL = {"kind": "columns", "required": False}
 CHANGES: dict[str, dict[str, Any]] = {
@@ -32,7 +39,18 @@ CHANGES: dict[str, dict[str, Any]] = {
     "unknown": {},
     "features": {},
     "fold": {"required": False, "help": "The column of folds, for out-of-fold predictions. Adds their spread."},
+    "baseline": {"help": "The column of a model to compare with. Adds paired tests."},
+    "entity": {},
+    "level": {},
+    "split": {
+        "kind": "column",
+        "excludes": ["fold"],
+        "help": "The column that says which rows are validation and which are test. Only the test rows are judged.",
+    },
+    "id": {"needs": ["split"]},
+    "time": {"kind": "column", "needs": ["split"], "help": "The column of times. No row may be later than a test row."},
     "weight": {},
+    "weight_kind": {"needs": ["weight"]},
     "by": {},
     "missing": {"like": "missing_label"},
     "label_case": {},
@@ -43,7 +61,11 @@ EVALUATE = Step(
     template="",
     summary="Evaluate a table of predictions, and say in plain words what stands out.",
     row="",
-    arguments={name: argument(name, **own) for name, own in CHANGES.items()},
+    arguments={name: argument(name, **own) for name, own in CHANGES.items()}
+    | {
+        name: replace(find("tune_threshold").arguments[name], default=None, needs=("split",), excludes=("threshold",))
+        for name in TUNING
+    },
     own_columns=(),
 )
 

@@ -2,15 +2,16 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from .. import catalog, layout
 from ..errors import InputError, suggestion
 from ..markup import Block, cell, name_of
-from ..quoting import identifier, literal
+from ..quoting import identifier, literals
 from ..result import Result
 from ..templates import Table
-from . import findings
+from . import findings, uncertainty
 from .chain import Chain
 from .report import Report
 
@@ -22,9 +23,18 @@ MOST_CELLS = 1_000_000  # in a matrix that is computed
 
 def binary(chain: Chain, report: Report) -> None:
     chain.prepare("score", numbers=chain.models)
-    metrics, stored = chain.keep("binary_metrics")
+    lock, threshold, level = None, chain.values["threshold"], chain.values["level"]
+    if chain.validation:
+        tuned, lock = chain.keep("tune_threshold", chain.validation)
+        metrics, stored = chain.keep("locked_report", lock=lock, tuned_on=chain.validation)
+        threshold = tuned.row()["threshold"] if len(tuned) == 1 else None
+        shown = ["threshold", "objective", "objective_value", "precision", "recall", "flagged"]
+        report.sections.append(replace(_figures(tuned, "Chosen on the validation rows", shown), meanings=()))
+    else:
+        metrics, stored = chain.keep("binary_metrics")
+    intervals = uncertainty.of_binary(chain, report, metrics, lock=lock)
     per_model = ["model"] if chain.compares else []
-    surveys = chain.survey("score_survey", by=per_model)
+    surveys = chain.survey("score_survey", by=per_model, threshold=threshold)
     survey = surveys[0]
     positive = survey["positive_name"] or chain.values["positive"] or "positive"
     negative = survey["negative_name"] or f"not {positive}"
@@ -37,14 +47,15 @@ def binary(chain: Chain, report: Report) -> None:
     decisions = ["accuracy", "baseline_accuracy", "precision", "recall", "specificity", "f1", "mcc"]
     ranking, calibration = ["roc_auc", "average_precision", "ks"], ["log_loss", "brier"]
     if any(row["tp"] is not None for row in metrics):
-        at = f"at threshold {0.5 if chain.values['threshold'] is None else chain.values['threshold']:g}"
+        at = f"at threshold {0.5 if threshold is None else threshold:g}" if not lock else "at the locked threshold"
         matrix = _matrix_of_counts(chain, stored, positive, negative)
         if len(metrics) == 1:
             report.sections += layout.matrices(matrix, f"Confusion matrix {at}")
         else:
             report.sections.append(_figures(metrics, f"Confusion matrix {at}", ["tp", "fn", "fp", "tn"]))
-        report.sections.append(_figures(metrics, f"Decisions {at}", decisions))
-    report.sections.append(_figures(metrics, "Ranking", ranking))
+        report.sections.append(uncertainty.beside(_figures(metrics, f"Decisions {at}", decisions), intervals, level))
+    report.sections.append(uncertainty.beside(_figures(metrics, "Ranking", ranking), intervals, level))
+    uncertainty.add_comparison(chain, report, "compare_scores")
     if calibrated := [row.get("model", "") for row in surveys if row["probabilities"]]:
         strategy = "quantile" if survey["prevalence"] < findings.RARE else "uniform"
         chain.run("calibration_bins", calibrated, strategy=strategy)
@@ -93,7 +104,9 @@ def classification(chain: Chain, report: Report) -> None:
     _open(chain, report, metrics, _with_positive(chain, +counts))
 
     per_class = ["support", "precision", "recall", "specificity", "f1"]
-    report.sections.append(_figures(metrics, "Decisions", shown))
+    intervals = uncertainty.of_accuracy(chain, metrics)
+    report.sections.append(uncertainty.beside(_figures(metrics, "Decisions", shown), intervals, chain.values["level"]))
+    uncertainty.add_comparison(chain, report, "compare_predictions", task="classification")
     report.sections.append(layout.table(classes, "By class", [*classes.keys, *per_class], MOST_ROWS))
     _close(chain, report, metrics, ["accuracy", "balanced_accuracy", "f1_macro", "kappa"])
     report.findings[:0] = [
@@ -111,6 +124,7 @@ def regression(chain: Chain, report: Report) -> None:
     fit = ["r2", *["adjusted_r2"] * (chain.values["features"] is not None), "pearson"]
     for title, names in (("Errors", errors), ("Relative errors", shares), ("Fit", fit)):
         report.sections.append(_figures(metrics, title, names))
+    uncertainty.add_comparison(chain, report, "compare_predictions", task="regression")
     _close(chain, report, metrics, ["mae", "rmse", "bias", "r2"])
     report.findings[:0] = [
         *findings.found(metrics, metrics.by, findings.worse_than_the_mean),
@@ -197,11 +211,18 @@ def _with_positive(chain: Chain, counts: Mapping[str, float]) -> dict[str, float
 
 def _matrix_of_counts(chain: Chain, stored: Table, positive: str, negative: str) -> Result:
     """The four counts of binary_metrics, in the shape of a confusion matrix."""
-    yes, no = literal(positive), literal(negative)
+    cells = {
+        (positive, positive): "tp",
+        (positive, negative): "fn",
+        (negative, positive): "fp",
+        (negative, negative): "tn",
+    }
+    pairs = sorted(cells)
+    actual, predicted = (literals(pair[side] for pair in pairs) for side in (0, 1))
     by = "".join(f"src.{identifier(name)}, " for name in chain.values["by"] or ())
     table = Table(
-        f"(SELECT {by}unnest([{yes}, {yes}, {no}, {no}]) AS actual, unnest([{yes}, {no}, {yes}, {no}]) AS predicted,\n"
-        f"    unnest([src.tp, src.fn, src.fp, src.tn]) AS n FROM {stored} AS src)"
+        f"(SELECT {by}unnest({actual}) AS actual, unnest({predicted}) AS predicted,\n"
+        f"    unnest([{', '.join(f'src.{cells[pair]}' for pair in pairs)}]) AS n FROM {stored} AS src)"
     )
     step = catalog.find("confusion_matrix")
     values = step.bind({"actual": "actual", "predicted": "predicted", "weight": "n", "by": chain.values["by"]})

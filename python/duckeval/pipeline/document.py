@@ -14,6 +14,7 @@ from ..catalog import Step
 from ..errors import Error, InputError, suggestion
 from ..runner import with_keys
 from ..scripts import check_target
+from ..sources import read_by
 from .parameters import Parameters
 
 FORMAT_VERSION = 1
@@ -59,7 +60,7 @@ class Stage:
     @property
     def inputs(self) -> list[str]:
         """The tables and files that it names."""
-        return [*filter(None, [self.source]), *self.step.tables_named(self.values), *files.named_in(self.query or "")]
+        return [*filter(None, [self.source]), *self.step.tables_named(self.values), *read_by(self.query)]
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,8 @@ def naming(place: str) -> Iterator[None]:
     try:
         yield
     except Error as error:
-        error.args = (f"{place}: {error}",)
+        name = place.removeprefix("step ").strip('"')  # which is not said twice
+        error.args = (f"{place}: {str(error).removeprefix(f'{name}: ')}",)
         raise
 
 
@@ -187,7 +189,9 @@ def _defaults_for(step: Step, given: Mapping[str, Any], defaults: Mapping[str, A
 def _check_targets(stages: Mapping[str, Stage], also_read: Sequence[str]) -> None:
     """Refuse, before any work is done, an output that cannot be written, is written twice or is an input."""
     names = list(stages)
-    inputs = [one for at, stage in enumerate(stages.values()) for one in stage.inputs if one not in names[:at]]
+    inputs = [
+        one for at, stage in enumerate(stages.values()) for one in stage.inputs if one.strip('"') not in names[:at]
+    ]
     written: set[object] = set()
     for stage in stages.values():
         with naming(f'step "{stage.name}"'):
