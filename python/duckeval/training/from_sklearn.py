@@ -100,7 +100,7 @@ def _oob_metric(model: Any) -> str:
 
 def _classes(model: Any) -> int | None:
     """A model of several outputs has an array of classes for each, and so no one count."""
-    if not hasattr(model, "classes_") or getattr(model.classes_[0], "shape", ()):
+    if not hasattr(model, "classes_") or getattr(model.classes_[0], "ndim", 0) > 0:
         return None
     return len(model.classes_)
 
