@@ -41,3 +41,11 @@ CREATE OR REPLACE MACRO smape(actual, predicted, weight := 1) AS
 -- Aggregate: R², unweighted. NULL if the actual is constant.
 CREATE OR REPLACE MACRO r2(actual, predicted) AS
     explained_share(mse(actual, predicted), var_pop(CASE WHEN predicted IS NOT NULL THEN actual::DOUBLE END));
+
+-- The pinball loss of one forecast of a quantile.
+CREATE OR REPLACE MACRO pinball(actual, predicted, quantile) AS
+    signed_error(actual, predicted) * ((predicted::DOUBLE > actual::DOUBLE)::INTEGER - quantile);
+
+-- Winkler's score of one interval: its width, and a penalty for the distance by which it misses.
+CREATE OR REPLACE MACRO winkler(actual, low, high, level) AS
+    signed_error(low, high) + 2 / (1e0 - level) * abs(signed_error(actual, least(greatest(actual, low), high)));

@@ -35,3 +35,10 @@ CREATE OR REPLACE MACRO sorted_quantile(sorted, share) AS
     list_transform([least(greatest(share * (len(sorted) + 1), 1), len(sorted))], lambda place:
         sorted[floor(place)::BIGINT] + (place - floor(place)) * (sorted[ceil(place)::BIGINT] - sorted[floor(place)::BIGINT])
     )[1];
+
+-- A place in a shuffle, from a seed and a key.
+CREATE OR REPLACE MACRO shuffle_place(seed, key) AS (md5_number(concat(seed, ' ', key)) & 9223372036854775807)::BIGINT;
+
+-- The side, from 1, that a place among `total` falls in, given the shares at which each side but the last ends.
+CREATE OR REPLACE MACRO side_at(place, total, edges) AS
+    1 + (place > total * edges[1] * (1 + 1e-12))::INTEGER + ((place > total * edges[2] * (1 + 1e-12)) IS TRUE)::INTEGER;

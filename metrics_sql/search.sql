@@ -31,3 +31,15 @@ CREATE OR REPLACE MACRO excess_loss_z(part, whole) AS
             + loss_variance(whole) * greatest(whole['v'] - part['v'], 0) / pow(whole['w'] - part['w'], 2)
         )
     ) END;
+
+-- Whether some SQL mentions a column, as a word or in quotes.
+CREATE OR REPLACE MACRO is_named_in(name, sql) AS
+    list_contains(regexp_extract_all(lower(sql), '[\pL\pN_]+'), lower(name)) OR contains(lower(sql), lower(quoted_name(name)));
+
+-- Which way is better for a metric that a training library logs, by the words of its name. NULL if they do not say.
+CREATE OR REPLACE MACRO direction_by_name(name) AS
+    CASE
+        WHEN regexp_matches(name, '(?i)^neg(ative)?[-_ ](mean|log_?loss|root|brier|median|loss)|^d2_|improvement') THEN 'higher'
+        WHEN regexp_matches(name, '(?i)loss|error|deviance|entropy|brier|nloglik|perplexity|hinge|(^|[^a-z])(r?msl?e|mae|s?mape|mphe|ece|mce|l1|l2|huber|quantile|poisson|gamma|tweedie)($|[^a-z])') THEN 'lower'
+        WHEN regexp_matches(name, '(?i)score|accuracy|precision|recall|auc|ndcg|(^|[^a-z])(acc|f1|r2|map|mrr|m?iou|dice)($|[^a-z])') THEN 'higher'
+    END;

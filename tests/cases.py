@@ -72,10 +72,30 @@ OWN = {
     "bootstrap": {"replicates": 20},
     "abstain": {"predicted": "guess", "score": "p", "unknown_rate": 0.3},
     "check_rules": {"rules": ["recall >= 0.5", "recall < 2"]},
+    "assign_folds": {"id": "id", "folds": 2, "stratify": "truth"},
+    "holdout_split": {"id": "id"},
+    "bootstrap_samples": {"id": "id", "samples": 2},
+    "backtest_windows": {"time": "id", "horizon": 2, "windows": 2},
+    "forecast_metrics": BY_TALLY["error"] | {"series": "animal"},
+    "quantile_metrics": BY_TALLY["error"] | {"quantile": 0.8},
+    "error_quantiles": BY_TALLY["error"],
+    "residual_bins": BY_TALLY["error"] | {"bins": 3},
+    "custom_metric": {"name": "mine", "aggregate": "avg(amount::DOUBLE)", "direction": "higher"},
+    "compare_folds": {"model": "side", "fold": "pair"},
+    "average_results": {"run": "id"},
+    "combine_metrics": {"weights": ["recall=2"]},
     "gate": {"rules": ["recall >= 0"]},
 }
 # Variants that those steps would rightly refuse.
-UNFIT = {("abstain", "thresholds"), ("abstain", "classes"), ("find_slices", "threshold"), ("check_split", "entity")}
+UNFIT = {
+    "abstain": ["thresholds", "classes"],
+    "find_slices": ["threshold"],
+    "check_split": ["entity"],
+    "assign_folds": ["entity"],
+    "holdout_split": ["entity"],
+    "average_results": ["method"],
+    "combine_metrics": ["method"],
+}
 # Each of these is tried on every step that takes it.
 VARIANTS = {
     "points": {"points": 4},
@@ -95,6 +115,7 @@ NUMBERS = {
     "times": "int64",
     "part": "int64",
     "id": "int64",
+    "pair": "int64",
     "recall": "double",
 }
 SCHEMA = pa.schema(TEXTS | NUMBERS)
@@ -106,19 +127,28 @@ class Case(NamedTuple):
 
     def given(self, **more):
         arguments = {**self.arguments, **more}
+        if "weight" in more and self.step.name == "average_results":
+            arguments["method"] = "weighted"
         if "weight" in more and "weight_kind" in self.step.arguments:
             arguments["weight_kind"] = "count"
-        if self.step.reads_result:  # it keeps text only in `by`, and needs its rows told apart
+        if (
+            self.step.reads_result and not {"run", "model"} & arguments.keys()
+        ):  # it keeps text only in `by`, and needs its rows told apart
             by = arguments.get("by", [])
             arguments["by"] = [*by, *(name for name in [*TEXTS, "id"] if name not in by)]
         return arguments
+
+    def table(self, rows):
+        """The rows, under the names that the step expects."""
+        fixed = {"id": "iteration", "side": "split", "truth": "metric", "recall": "value"}
+        return table(rows).rename_columns(fixed) if self.step.name == "training_curve" else table(rows)
 
     def with_all(self, **optional):
         """With those of the arguments that the step takes."""
         return self.given(**{name: value for name, value in optional.items() if name in self.step.arguments})
 
 
-def cases(law=None, *takes):
+def cases(law=None, *takes, variants=True):
     """Parametrizes a test over every step that takes these arguments and is not exempt from the law."""
     chosen = []
     for step in STEPS:
@@ -132,7 +162,7 @@ def cases(law=None, *takes):
         chosen += [
             pytest.param(Case(step, base | more), id=f"{step.name}-{name}")
             for name, more in VARIANTS.items()
-            if step.arguments.keys() >= more.keys() and (step.name, name) not in UNFIT
+            if variants and step.arguments.keys() >= more.keys() and name not in UNFIT.get(step.name, ())
         ]
     return pytest.mark.parametrize("case", chosen)
 
@@ -145,7 +175,7 @@ def random_rows(seed, count, levels):
             "truth": "ill" if place < 3 or (place >= 6 and draw.random() < 0.4) else "well",
             "animal": "cat" if place < 3 else draw.choice(["cat", "dog", "fox"]),
             "guess": "cat" if place < 3 else draw.choice(["cat", "dog", "?"]),
-            "region": ["north", "south", None][place % 3 if place < 6 else draw.randrange(3)],
+            "region": ["north", "south", None][place % 3],
             "p": draw.randint(0, levels) / levels,
             "amount": float(draw.randint(1, levels)),
             "estimate": draw.uniform(0, levels),
@@ -154,6 +184,7 @@ def random_rows(seed, count, levels):
             "other_guess": "cat" if place < 3 else draw.choice(["cat", "dog"]),
             "side": ["train", "test"][place // 3 % 2],
             "id": place,
+            "pair": place // 6 * 3 + place % 3,
             "recall": draw.random(),
         }
         for place in range(count)
@@ -165,6 +196,6 @@ def table(rows):
 
 
 row_lists = st.builds(
-    random_rows, st.integers(0, 10_000), st.sampled_from([40, 6, 9, 150]), st.sampled_from([4, 2, 20, 1000])
+    random_rows, st.integers(0, 10_000), st.sampled_from([42, 6, 12, 150]), st.sampled_from([4, 2, 20, 1000])
 )
-ROWS = random_rows(1, 80, 20)
+ROWS = random_rows(1, 84, 20)

@@ -1,10 +1,14 @@
 """The same work by other libraries, each from the file. Every function gives figures under our names."""
 
+from functools import partial
+
+import pandas as pd
 import polars as pl
 import polars_ds
 from rapidstats import Bootstrap
 from rapidstats import metrics as rapid
-from sklearn import calibration, isotonic, metrics
+from sklearn import calibration, isotonic, linear_model, metrics, model_selection
+from utilsforecast import evaluation, losses
 
 Y, P, GUESS = pl.col("y"), pl.col("p"), pl.col("guess")
 THRESHOLDS = [step / 100 for step in range(101)]
@@ -90,6 +94,46 @@ def sklearn_isotonic(path: str) -> dict:
     frame = pl.read_parquet(path)
     fit = isotonic.IsotonicRegression().fit(frame["p"].to_numpy(), frame["y"].to_numpy())
     return {"calibrated": pl.Series(fit.y_thresholds_).round(12).unique().sort()}
+
+
+def utilsforecast_row(forecasts: str, history: str, must_sort: bool) -> dict:
+    """It takes the history to be in order, and checks nothing."""
+    train = pl.read_parquet(history)
+    figures = [
+        losses.mae,
+        losses.rmse,
+        losses.bias,
+        losses.mape,
+        losses.smape,
+        *(partial(one, seasonality=7) for one in (losses.mase, losses.rmsse)),
+    ]
+    found = evaluation.evaluate(
+        pl.read_parquet(forecasts),
+        figures,
+        train_df=train.sort("unique_id", "ds") if must_sort else train,
+        agg_fn="mean",
+    )
+    return {name: [value * (2 if name == "smape" else 1)] for name, value in found.select("metric", "guess").rows()}
+
+
+def sklearn_folds(path: str, is_stratified: bool) -> dict:
+    frame = pl.read_parquet(path)
+    splitter = (model_selection.StratifiedKFold if is_stratified else model_selection.KFold)(
+        shuffle=True, random_state=0
+    )
+    return {"size": [len(test) for _, test in splitter.split(frame, frame["y"].to_numpy())]}
+
+
+ESTIMATOR = linear_model.LogisticRegression()
+
+
+def sklearn_cross_validate(path: str) -> dict:
+    frame, names = pd.read_parquet(path), ["accuracy", "precision", "recall", "f1", "roc_auc", "average_precision"]
+    splits = model_selection.PredefinedSplit(frame.pop("fold"))
+    found = model_selection.cross_validate(
+        ESTIMATOR, frame.drop(columns="y"), frame["y"], cv=splits, scoring=[*names, "neg_log_loss"]
+    )
+    return {name: [found[f"test_{name}"].mean()] for name in names}
 
 
 def polars_group_by(path: str) -> dict:

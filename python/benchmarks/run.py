@@ -137,6 +137,43 @@ def deciding(parquet: Callable[..., str], wanted: Callable[[str], bool], rows: i
             yield name, partial(sized, step, arguments), {"`binary_metrics`": partial(sized, "binary_metrics", {})}
 
 
+def validating(parquet: Callable[..., str], wanted: Callable[[str], bool], rows: int) -> Iterator[Contest]:
+    for shape in ("series", "shuffled series", "named series"):
+        if wanted(name := f"`forecast_metrics`, {shape}"):
+            history, forecasts = parquet(shape), parquet(f"{shape} ahead")
+            given = {
+                "actual": "y",
+                "predicted": "guess",
+                "series": "unique_id",
+                "time": "ds",
+                "history": history,
+                "season": 7,
+            }
+            ours = partial(from_python, "forecast_metrics", forecasts, given)
+            yield (
+                name,
+                ours,
+                {"utilsforecast on Polars": partial(peers.utilsforecast_row, forecasts, history, "shuffled" in shape)},
+            )
+    for arguments in ({}, {"stratify": "y"}):
+        if wanted(name := "`assign_folds`" + ", stratified" * bool(arguments)):
+            path = parquet("ids")
+
+            def sizes(path: str = path, arguments: dict = arguments) -> dict:
+                return {"size": np.bincount(from_python("assign_folds", path, {"id": "id", **arguments})["fold"])[1:]}
+
+            yield name, sizes, {"scikit-learn, by position": partial(peers.sklearn_folds, path, bool(arguments))}
+    for count in (rows // 10_000, rows // 10):
+        if wanted(name := f"`cross_validate`, logistic regression, {count:,} rows"):
+            path = parquet("features", rows=count)
+
+            def area(path: str = path) -> dict:
+                pooled = duckeval.cross_validate(path, peers.ESTIMATOR, "y", fold="fold")["pool_folds"]
+                return {row["metric"]: [row["mean"]] for row in pooled}
+
+            yield name, area, {"scikit-learn": partial(peers.sklearn_cross_validate, path)}
+
+
 def across_interfaces(parquet: Callable[[str], str], wanted: Callable[[str], bool]) -> Iterator[Contest]:
     """The programs' times include starting them."""
     for step in ("binary_metrics", "threshold_metrics", "classification_metrics", "regression_metrics"):
@@ -232,7 +269,7 @@ def beyond_memory(folder: Path, parquet: Callable[[str], str]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "words", nargs="*", help="peers, deciding, interface, cold, small, memory, or any words of a row"
+        "words", nargs="*", help="peers, deciding, validating, interface, cold, small, memory, or any words of a row"
     )
     parser.add_argument("--rows", type=int, default=10_000_000)
     parser.add_argument("--repeats", type=int, default=3)
@@ -248,6 +285,8 @@ def main() -> None:
         for contest in against_peers(parquet, lambda name: wanted(f"peers {name}")):
             hold(contest, options.repeats)
         for contest in deciding(parquet, lambda name: wanted(f"deciding {name}"), options.rows):
+            hold(contest, options.repeats)
+        for contest in validating(parquet, lambda name: wanted(f"validating {name}"), options.rows):
             hold(contest, options.repeats)
         if wanted("cold"):
             hold(cold_start(), 3 * options.repeats)

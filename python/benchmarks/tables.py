@@ -35,7 +35,40 @@ def amounts(rows: int) -> pl.DataFrame:
     return pl.DataFrame({"y": y, "guess": y * random.lognormal(0, 0.1, rows)})
 
 
+def series(rows: int, ahead: bool = False) -> pl.DataFrame:
+    """A hundredth as many series as rows: 100 days of history each, or the 14 days after with their forecasts."""
+    random, days = np.random.default_rng(ahead), np.arange(100, 114) if ahead else np.arange(100)
+    count = rows // 100 * len(days)
+    frame = pl.DataFrame(
+        {
+            "unique_id": np.arange(count) // len(days),
+            "ds": np.resize(days, count).astype("datetime64[D]"),
+            "y": random.lognormal(4, 0.5, count),
+        }
+    )
+    return frame.with_columns(guess=pl.col("y") * random.lognormal(0, 0.1, count)) if ahead else frame
+
+
+def named(frame: pl.DataFrame) -> pl.DataFrame:
+    return frame.with_columns(unique_id=pl.format("item-{}", "unique_id"))
+
+
+def features(rows: int) -> pl.DataFrame:
+    random = np.random.default_rng(0)
+    x = random.normal(size=(rows, 20))
+    return pl.DataFrame(x).with_columns(
+        y=(x.sum(axis=1) + random.normal(0, 4, rows) > 0).astype(int), fold=np.arange(rows) % 5
+    )
+
+
 SHAPES = {
+    "series": series,
+    "series ahead": lambda rows: series(rows, True),
+    "shuffled series": lambda rows: series(rows).sample(fraction=1, shuffle=True, seed=0),
+    "shuffled series ahead": lambda rows: series(rows, True),
+    "named series": lambda rows: named(series(rows)),
+    "named series ahead": lambda rows: named(series(rows, True)),
+    "features": features,
     "scores": scores,
     "balanced": lambda rows: scores(rows, 0.5),
     "rare": lambda rows: scores(rows, 0.001),

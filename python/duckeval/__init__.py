@@ -9,10 +9,26 @@ from typing import TYPE_CHECKING
 from . import catalog
 from .errors import Error, InputError, VerdictError
 from .evaluation import Report, evaluate
+from .fitting import backtest, cross_validate
 from .pipeline import Run, run
 from .result import Result
+from .training import model_facts, read_training_log, time_model
 
-__all__ = ["Error", "InputError", "Report", "Result", "Run", "VerdictError", "evaluate", "run"]
+__all__ = [
+    "Error",
+    "InputError",
+    "Report",
+    "Result",
+    "Run",
+    "VerdictError",
+    "backtest",
+    "cross_validate",
+    "evaluate",
+    "model_facts",
+    "read_training_log",
+    "run",
+    "time_model",
+]
 
 if TYPE_CHECKING:
     from .step_functions import *  # noqa: F403

@@ -8,11 +8,15 @@ from typing import Any
 from .quoting import identifier, literal, literals
 
 # The kinds that are lists, and the kind of their items.
-ITEM_KINDS = {"columns": "column", "labels": "label", "numbers": "number", "rules": "rule"}
+ITEM_KINDS = {"columns": "column", "labels": "label", "numbers": "number", "rules": "rule", "shares": "share"}
 DESCRIPTIONS = {
     "source": "a table or a file",
     "table": "a table or a file",
     "rules": "one or more rules, such as 'recall >= 0.9'",
+    "shares": "metrics with their weights, such as roc_auc=2",
+    "sql": "a SQL aggregate",
+    "name": "a name",
+    "span": "a number of rows, or a duration such as '7 days'",
     "column": "the name of a column",
     "columns": "names of columns, each once",
     "label": "a label",
@@ -20,7 +24,7 @@ DESCRIPTIONS = {
     "number": "a number",
     "numbers": "one or more numbers",
     "integer": "a whole number",
-    "step": "the name of a step that gives one row a slice",
+    "step": "the name of a step that measures each slice, and takes no lock",
     "arguments": "the wrapped step's arguments, by name",
 }
 
@@ -66,6 +70,8 @@ class Argument:
             return value
         if not self.is_list:
             return self._clean_item(value)
+        if self.kind == "shares" and isinstance(value, Mapping):
+            value = [f"{name}={share}" for name, share in value.items()]
         is_one = isinstance(value, str) or not isinstance(value, Iterable)
         items = [self._clean_item(item) for item in ([value] if is_one else value)]
         if self.kind == "columns":
@@ -84,7 +90,7 @@ class Argument:
             if self.kind == "integer" and not number.is_integer():
                 raise ValueError
             return int(number) if self.kind == "integer" else number
-        if self.item_kind == "label" and value is not None and not isinstance(value, list | tuple | Mapping):
+        if self.item_kind in ("label", "span") and value is not None and not isinstance(value, list | tuple | Mapping):
             return str(value)
         if not isinstance(value, str) or not value or (self.choices and value not in self.choices):
             raise ValueError
@@ -95,14 +101,16 @@ class Argument:
         if value is None:
             return "NULL::DOUBLE" if self.kind == "number" else "NULL"
         match self.kind:
-            case "column":
+            case "column" | "name":
                 return identifier(value)
+            case "sql":
+                return f"(\n{value}\n)"
             case "integer" | "table":
                 return str(value)
             case "number":
                 return f"'{value!r}'::DOUBLE"
             case "numbers":
                 return f"{literals(map(repr, value))}::DOUBLE[]"
-            case "columns" | "labels" | "rules":
+            case "columns" | "labels" | "rules" | "shares":
                 return literals(value)
         return literal(value)

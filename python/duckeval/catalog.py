@@ -60,6 +60,7 @@ class Step:
     tally: str | None = None
     passes_rows: bool = False
     reads_result: bool = False  # its source is a table of figures, every column of which it reads
+    fixed_columns: tuple[str, ...] = ()  # those that its source must have, under these very names
     keeps_slices: bool = True
     stands_alone: bool = False  # no step may wrap it
     explained_by: str | None = None  # the step whose result goes with this one's failed verdict
@@ -150,7 +151,7 @@ class Step:
 
     def columns_read(self, values: Mapping[str, Any]) -> list[str]:
         """The source's columns that these values name, a wrapped step's included."""
-        names: list[str] = []
+        names = list(self.fixed_columns)
         for name, value in values.items():
             if self.arguments[name].item_kind == "column" and value:
                 names += value if self.arguments[name].is_list else [value]
@@ -159,6 +160,11 @@ class Step:
             own = {name: values[name] for name in values.keys() & inner.arguments.keys()}
             names += inner.columns_read(inner.bind({**own, **values["args"]}))
         return names
+
+    def reads_every_column(self, values: Mapping[str, Any]) -> bool:
+        if self.wraps:
+            return find(values["step"]).reads_every_column({})
+        return self.passes_rows or self.reads_result or any(one.kind == "sql" for one in self.arguments.values())
 
     def tables_named(self, values: Mapping[str, Any]) -> list[str]:
         names: list[str] = []
@@ -170,11 +176,15 @@ class Step:
         opened = dict(values)
         for name, value in values.items():
             if self.arguments[name].kind == "table" and value is not None:
-                opened[name] = open(value, self.columns_read({key: values[key] for key in self.arguments[name].reads}))
+                opened[name] = open(
+                    value, self.columns_read({key: values.get(key) for key in self.arguments[name].reads})
+                )
         if self.wraps:
             inner = find(values["step"])
             known = {name: value for name, value in values["args"].items() if name in inner.arguments}
-            opened["args"] = {**values["args"], **inner.with_tables(known, open)}
+            own = {name: values[name] for name in values.keys() & inner.arguments.keys()}
+            inner_opened = inner.with_tables(own | known, open)
+            opened["args"] = {**values["args"], **{name: inner_opened[name] for name in known}}
         return opened
 
 

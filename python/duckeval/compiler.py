@@ -57,6 +57,8 @@ class Compiler:
                 return f"{self.value(name)} IS NOT NULL"
             case nodes.Getattr(attr="is_small"):
                 return "false"  # a macro cannot look at its source first
+            case nodes.Getattr(node=nodes.Name(name="step"), attr="tally"):
+                return f"step IN {literals(step.name for step in summary_steps() if step.tally)}"
             case nodes.Not():
                 test = self.test(node.node)
                 return {"true": "false", "false": "true"}.get(test, f"NOT ({test})")
@@ -128,15 +130,17 @@ class Compiler:
                 )
                 table = f"if(regexp_matches({value}, {literal(files.QUALIFIED_NAME)}), {value}, duckeval_name({value}))"
                 return f"CASE{readers} ELSE concat('query_table(', duckeval_text({table}), ')') END"
-            case "column":
+            case "column" | "name":
                 return f"duckeval_name({value})"
+            case "sql":
+                return f"concat('(', chr(10), {value}, chr(10), ')')"
             case "integer":
                 return f"coalesce({value}::DOUBLE::BIGINT::VARCHAR, 'NULL')"
             case "number":
                 return f"concat(duckeval_text({value}), '::DOUBLE')"
             case "numbers":
                 return f"concat(duckeval_texts({value}), '::DOUBLE[]')"
-            case "columns" | "labels" | "rules":
+            case "columns" | "labels" | "rules" | "shares":
                 return f"duckeval_texts({value})"
         return f"duckeval_text({value})"
 

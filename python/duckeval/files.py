@@ -2,6 +2,7 @@
 
 import glob
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from .errors import InputError, suggestion
@@ -47,7 +48,11 @@ def named(name: str) -> Table:
     for pattern, reader, costly in READERS:
         if re.search(pattern, name):
             # A file that is there is meant as it is spelt, even if its name looks like a pattern.
-            return Table(reader.format(literal(glob.escape(name) if Path(name).is_file() else name)), costly)
+            return Table(
+                reader.format(literal(glob.escape(name) if Path(name).is_file() else name)),
+                costly,
+                is_text=is_text_file(name),
+            )
     return Table(table_name(name))
 
 
@@ -77,7 +82,7 @@ def local_paths(name: str) -> list[Path]:
 def filtered(name: str, table: Table, condition: str) -> Table:
     """The rows of a source that meet the user's condition."""
     if not is_text_file(name):
-        return Table(f"(FROM {table} WHERE (\n{condition}\n))", table.costly, table.is_small)
+        return replace(table, sql=f"(FROM {table} WHERE (\n{condition}\n))")
     # The condition sees numbers and dates as such, while the step still reads every column as text.
     typed = table.sql.replace("all_varchar = true", "sample_size = -1, files_to_sniff = -1")
     return Table(
@@ -85,4 +90,5 @@ def filtered(name: str, table: Table, condition: str) -> Table:
         f"POSITIONAL JOIN (SELECT (\n{condition}\n) AS duckeval_kept FROM {typed}) WHERE duckeval_kept)",
         costly=True,
         is_small=table.is_small,
+        is_text=True,
     )

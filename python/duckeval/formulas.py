@@ -34,7 +34,9 @@ class Formula:
     def applied_to(self, arguments: list[str]) -> str:
         parameters = [parameter.partition(" := ") for parameter in self.signature.split(", ")]
         values = {name: default for name, _, default in parameters}
-        values.update(zip(values, arguments, strict=False))
+        for name, argument in zip(list(values), arguments, strict=False):
+            named = re.fullmatch(r"(\w+)\s*:=\s*(.*)", argument, re.S)
+            values[named[1] if named else name] = named[2] if named else argument
         return WORD.sub(lambda word: _operand(values[word[1]]) if word[1] in values else word[0], self.body)
 
 

@@ -16,6 +16,8 @@ from .runner import OPTION_HELP, Options, run_step
 ANNOTATIONS = {
     "source": "Any",
     "table": "Any",
+    "shares": "Mapping[str, float] | Sequence[str]",
+    "span": "int | str",
     "rules": "str | Sequence[str]",
     "columns": "str | Sequence[str]",
     "label": "str | float | bool",

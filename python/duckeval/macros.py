@@ -123,7 +123,7 @@ def _validity(argument: Argument) -> str | None:
         number = "TRY_CAST(item AS DOUBLE)"
         valid = f"{number} BETWEEN '{argument.range[0]}'::DOUBLE AND '{argument.range[1]}'::DOUBLE"
         valid += f" AND {number} % 1 = 0" if argument.kind == "integer" else ""
-    elif argument.item_kind in ("column", "label", "rule"):
+    elif argument.item_kind in ("column", "label", "rule", "share", "name", "span"):
         valid = "item IS NOT NULL"
     else:
         return None

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Protocol
 
 from . import files, junit, markup, scratch
-from .errors import InputError
+from .errors import Error, InputError
 from .quoting import identifier, literal
 from .session import Session
 
@@ -62,6 +62,18 @@ def drafting(contents: Mapping[str, Writable], format: str | None = None) -> Ite
 def save_all(contents: Mapping[str, Writable], format: str | None = None) -> None:
     with drafting(contents, format):
         pass
+
+
+def save_refusal(paths: Sequence[str], error: Error) -> None:
+    """Put an error in the place of a gate's reports for CI, where an earlier run's would read as a pass."""
+    texts = {
+        ".xml": junit.as_xml({"duckeval": [junit.Case("the input can be judged", False, str(error))]}),
+        ".md": markup.as_markdown([markup.Block("FAILED", notes=[str(error)])]),
+    }
+    for path in map(Path, paths):
+        if text := texts.get(path.suffix.lower()):
+            with _replacing(path) as stream:
+                stream.write(f"{text}\n".encode())
 
 
 def save(content: Writable, path: str | os.PathLike[str], format: str | None) -> None:

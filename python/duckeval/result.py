@@ -26,6 +26,7 @@ class Result:
         self.step = step
         self.arguments = arguments
         self.data = data
+        self.is_text = source.is_text and step.passes_rows
         self._source = source
 
     @property

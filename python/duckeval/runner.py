@@ -53,22 +53,45 @@ def opened(
 
 
 def run_step(step: Step, source: Any, arguments: Mapping[str, Any], options: Options) -> Result:
+    if results := _several_results(source):
+        arguments, source = with_keys(step, arguments, next(iter(results.values())).keys), _stacked(step, results)
     values = step.bind(with_keys(step, arguments, source.keys) if isinstance(source, Result) else arguments)
-    whole = step.passes_rows or step.reads_result
+    whole = step.reads_every_column(values)
     with opened(step.name, source, step.columns_read(values), options, whole=whole) as (session, table):
         return execute(session, step, table, open_tables(session, step, values))
+
+
+def _several_results(source: Any) -> Mapping[Any, Result]:
+    results = dict(enumerate(source, start=1)) if isinstance(source, list | tuple) else source
+    return results if isinstance(results, Mapping) and all(isinstance(one, Result) for one in results.values()) else {}
+
+
+def _stacked(step: Step, results: Mapping[Any, Result]) -> Any:
+    """A list or a dict of results as one table, with their numbers or their names in the column `run`."""
+    import pyarrow as pa
+
+    if len({tuple(result.columns) for result in results.values()}) > 1:
+        raise InputError(
+            f"{step.name}: these results have different columns. Give one, such as [{next(iter(results))!r}]."
+        )
+    tables = [result.to_arrow().append_column("run", pa.repeat(name, len(result))) for name, result in results.items()]
+    return pa.concat_tables(tables, promote_options="permissive")
 
 
 def with_keys(step: Step, arguments: Mapping[str, Any], keys: Sequence[str]) -> Mapping[str, Any]:
     """For a step over a result, `by` defaults to the columns that say which of its rows is which."""
     if not step.reads_result or arguments.get("by") is not None:
         return arguments
-    return {**arguments, "by": [name for name in keys if name != "metric"]}
+    roles = (arguments.get(name) or one.default for name, one in step.arguments.items() if one.kind == "column")
+    named = {"metric", *(str(role).lower() for role in roles if role)}
+    return {**arguments, "by": [name for name in keys if name.lower() not in named]}
 
 
 def open_tables(session: Session, step: Step, values: Mapping[str, Any]) -> dict[str, Any]:
     """The values, with the tables among them (a lock, costs) opened as the source is."""
-    return step.with_tables(values, lambda table, wanted: open_source(session, table, wanted, whole=not wanted))
+    return step.with_tables(
+        values, lambda table, wanted: open_source(session, table, wanted, whole=step.reads_result or not wanted)
+    )
 
 
 def execute(session: Session, step: Step, table: Table, values: Mapping[str, Any]) -> Result:

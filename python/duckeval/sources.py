@@ -26,7 +26,8 @@ def open_source(
     if source is None:
         raise InputError(f"{session.task}: give a source (a file, a table or a frame), or a query.")
     if isinstance(source, Result):
-        source = source.to_arrow()
+        table = open_source(session, source.to_arrow(), wanted, whole=whole, where=where)
+        return dataclasses.replace(table, is_text=source.is_text)
     if isinstance(source, Table):
         name, table = "", source
         check_columns(session, wanted, session.columns(table))

@@ -30,6 +30,7 @@ class Table:
     sql: str
     costly: bool = False
     is_small: bool = False
+    is_text: bool = False  # it comes from a text file, whose numbers have not been cast
 
     def __str__(self) -> str:
         return self.sql
@@ -62,7 +63,7 @@ class Value:
 
     @property
     def name(self) -> str:
-        """A column's bare name as a string."""
+        """A column's bare name, or some SQL, as a string."""
         return literal(self.value)
 
     @property
@@ -143,6 +144,7 @@ def constants(step: Step) -> dict[str, Any]:
         "ranks_rows": False,
         "needs_finite": False,
         "rereads": False,
+        "forecasts": False,
         "may_be_empty": False,
         "spans_scores": False,
     }
@@ -166,7 +168,12 @@ def render(step: Step, source: Table, values: Mapping[str, Any], *, inline: bool
         bound = inner.bind({**values.get("args", {}), **given, "by": slices})
         return render(inner, Table(table, is_small=source.is_small), bound, inline=inline)
 
-    arguments = {name: Value(step.arguments[name], value) for name, value in values.items()}
+    arguments = {
+        name: Value(
+            step.arguments[name], formulas.inlined(value) if inline and step.arguments[name].kind == "sql" else value
+        )
+        for name, value in values.items()
+    }
     try:
         return _compiled(step, inline).render(arguments, source=source, wrapped=wrapped, inline=inline).strip()
     except (jinja2.TemplateError, FileNotFoundError) as error:  # a user's own step may have any mistake

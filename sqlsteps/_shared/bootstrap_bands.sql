@@ -40,7 +40,14 @@ further_numbers AS NOT MATERIALIZED (
 placed_rows AS NOT MATERIALIZED (
     SELECT
         further_numbers.*,
-        coalesce(distance_band(second, second_mean, second_spread, density), second) AS second_band,
+        coalesce(
+            distance_band(second, second_mean, second_spread, density)
+            {% if not score %}
+            -- Percentage errors turn on the order of magnitude of the truth.
+            + 1000 * round(1.5 * ln(abs(second) + 1e-300))
+            {% endif %}
+            , second
+        ) AS second_band,
         coalesce(distance_band(third, third_mean, third_spread, density), third) AS third_band,
         number_hash(first_lot + (number_bits(second) >> 3)::BIGINT + (number_bits(third) >> 4)::BIGINT) AS lot
     FROM further_numbers

@@ -1,27 +1,5 @@
 {# source → slices, moments (slice, the means of each error, and the variances) #}
-input_rows AS {{ source.storage }} (
-    SELECT
-        {{ by | each('by_{i},') }}
-        actual, predicted, weight,
-        CASE WHEN isfinite(actual + predicted{% if weight %} + weight{% endif %}) AND weight > 0 THEN NULL ELSE coalesce(
-            {% if weight %}
-            weight_fault(weight, raw_weight, {{ weight.text }}),
-            {% endif %}
-            number_fault(isfinite(actual), actual, raw_actual, {{ actual.text }}, 'an infinite value'),
-            number_fault(isfinite(predicted), predicted, raw_predicted, {{ predicted.text }}, 'an infinite value')
-        ) END AS fault
-    FROM (
-        SELECT
-            {{ by | each('src.{name} AS by_{i},') }}
-            src.{{ actual }} AS raw_actual,
-            src.{{ predicted }} AS raw_predicted,
-            TRY_CAST(src.{{ actual }} AS DOUBLE) AS actual,
-            TRY_CAST(src.{{ predicted }} AS DOUBLE) AS predicted,
-            {% include "weight_column.sql" %}
-        FROM {{ source }} AS src
-    )
-    WHERE weight IS DISTINCT FROM 0
-),
+{% include "number_rows.sql" %}
 
 -- Squares of the raw values would cancel where they barely vary, so they are taken about an anchor near the
 -- mean. Held within the values, the anchor of a constant is that constant, and its variance exactly 0.
@@ -74,33 +52,7 @@ tally AS MATERIALIZED (
     GROUP BY ALL
 ),
 
-guard AS (
-    SELECT CASE
-        {% include "row_guard.sql" %}
-        ELSE true
-    END AS passed
-    FROM (
-        SELECT
-            {% include "fault_totals.sql" %}
-        FROM tally
-    )
-),
-
-checked AS MATERIALIZED (
-    SELECT
-        {% include "slice_number.sql" %}
-        tally.*
-    FROM guard
-    LEFT JOIN tally ON true
-    WHERE passed
-),
-
-slices AS MATERIALIZED (
-    SELECT
-        {% include "slice_totals.sql" %}
-    FROM checked
-    GROUP BY slice
-),
+{% include "plain_guards.sql" %}
 
 moments AS (
     SELECT

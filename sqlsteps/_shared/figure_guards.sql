@@ -1,6 +1,6 @@
 {# Branches of a guard's CASE, over figures. #}
 WHEN NOT EXISTS (FROM figures) THEN error('input: {{ this }}: there are no rows to evaluate. Check the source and any filter.')
-WHEN EXISTS (SELECT 1 FROM figures GROUP BY slice_values, metric, part HAVING count(*) > 1) THEN error(
+WHEN EXISTS (SELECT 1 FROM figures GROUP BY slice_values, metric, part{% if run or model %}, run{% endif %}{% if model %}, model{% endif %} HAVING count(*) > 1) THEN error(
     'input: {{ this }}: several rows of the result are about the same slice. Name every column that tells them apart in by.'
 )
 {% if min_n %}

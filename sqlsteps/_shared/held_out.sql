@@ -38,7 +38,7 @@ both_ids AS NOT MATERIALIZED (
 ),
 
 overlap AS (
-    SELECT count(*) AS shared_rows, min(id) AS example, (SELECT count(*) FROM both_ids WHERE is_missing) AS without_id
+    SELECT count(*) AS shared_rows, regexp_replace(min(id), '\.0{9}$', '') AS example, (SELECT count(*) FROM both_ids WHERE is_missing) AS without_id
     FROM both_ids
     WHERE NOT is_earlier AND id IN (SELECT id FROM both_ids WHERE is_earlier)
 ),
@@ -60,11 +60,11 @@ held_out AS MATERIALIZED (
             'input: {{ this }}: ', any_value(shared_rows), ' of the rows to judge are also in {{ earlier }}, such as id ', any_value(example),
             '. Judge only on rows that {{ maker }} never saw.'
         ))
-        {% else %}
-        WHEN bool_or(judged.of_ids = fingerprint OR judged.of_rows = row_fingerprint) THEN error(
-            'input: {{ this }}: these are the very rows that the {{ kind }} was made from. Judge only on rows that {{ maker }} never saw.'
-        )
         {% endif %}
+        -- Where ids are apart, a small slice may have the same labels and scores by chance, but not every slice.
+        WHEN {% if id and (tuned_on or fitted_on) %}bool_and{% else %}bool_or{% endif %}(judged.of_ids = fingerprint OR judged.of_rows = row_fingerprint) THEN error(
+            'input: {{ this }}: by their labels and scores, or their ids, these are the very rows that the {{ kind }} was made from. Judge only on rows that {{ maker }} never saw.'
+        )
         ELSE true
     END AS passed
     FROM stored

@@ -3,6 +3,16 @@
 SELECT
     {{ by | each('by_{i},') }}
     {% include "slice_values.sql" %}
+    {% if run or model %}
+    run,
+    {% endif %}
+    {% if model %}
+    model,
+    {% endif %}
+    {% if weight %}
+    weight,
+    {% endif %}
+    CASE figure_of(fields['direction']) WHEN 1 THEN 'higher' WHEN -1 THEN 'lower' END AS own_direction,
     lower(coalesce(fields['metric'], entry['key'])) AS metric,
     if(fields['metric'] IS NULL, 'value', lower(entry['key'])) AS part,
     figure_of(entry['value']) AS value,
@@ -13,8 +23,24 @@ FROM (
     FROM (
         SELECT
             {{ by | each('duckeval_row.{name} AS by_{i},') }}
+            {% if run %}
+            duckeval_row.{{ run }} AS run,
+            {% endif %}
+            {% if model %}
+            duckeval_row.{{ model }}::VARCHAR AS model,
+            {fold: duckeval_row.{{ fold }}, repeat: {% if repeat %}duckeval_row.{{ repeat }}{% else %}1{% endif %}} AS run,
+            {% endif %}
+            {% if weight %}
+            TRY_CAST(duckeval_row.{{ weight }} AS DOUBLE) AS weight,
+            {% endif %}
             to_json(duckeval_row)::MAP(VARCHAR, VARCHAR) AS fields
         FROM {{ rows }} AS duckeval_row
     )
 )
-WHERE lower(entry['key']) NOT IN ({{ by | each('lower({text}), ', '') }}'metric')
+WHERE lower(entry['key']) NOT IN ({{ by | each('lower({text}), ', '') }}'metric', 'direction')
+    {% if run %}
+    AND lower(entry['key']) <> lower({{ run.name }})
+    {% endif %}
+    {% if model %}
+    AND lower(entry['key']) NOT IN (lower({{ model.name }}), lower({{ fold.name }}){% if repeat %}, lower({{ repeat.name }}){% endif %})
+    {% endif %}

@@ -26,7 +26,7 @@ rules AS MATERIALIZED (
         coalesce(nullif(lower(words.part), ''), 'value') AS part,
         {% if baseline %}part = 'change'{% else %}false{% endif %} AS is_change,
         figure_of(words.bound) AS bound,
-        list_transform(list_filter(regexp_split_to_array(words.scope, '(?i) +and +'), lambda term: term <> ''), lambda term: {
+        list_transform(regexp_extract_all(words.scope, '(?i)((?:''[^'']*''|"[^"]*"|.)+?)(?: +and +|$)', 1), lambda term: {
             name: lower(trim(split_part(term, '=', 1), ' "')),
             value: nullif(id_key(trim(term[strpos(term, '=') + 1:], ' ''"')), 'NULL')
         }) AS scope
@@ -116,7 +116,7 @@ result AS MATERIALIZED (
             if(abs(value - bound) <= 1e-12 * abs(if_finite(bound)), 0, sign(value - bound)) AS side,
             CASE
                 WHEN is_present IS NOT TRUE THEN 'missing'
-                WHEN n < {{ min_n }} THEN 'too thin'
+                WHEN n > 0 AND n < {{ min_n }} THEN 'too thin'
                 WHEN value IS NULL THEN 'undefined'
                 WHEN contains(operator, ['<', '=', '>'][side + 2]) THEN 'passed'
                 ELSE 'failed'

@@ -40,8 +40,9 @@ named AS MATERIALIZED (
 
 input_rows AS MATERIALIZED (
     SELECT
-        * EXCLUDE (numbers, raw_label, classes, keys, thresholds),
+        * EXCLUDE (numbers, floats, raw_label, classes, keys, thresholds),
         CASE WHEN list_count(numbers) = len(numbers) THEN list_max(numbers) END AS score,
+        floats[list_position(numbers, score)] AS is_float,
         {% if scores %}classes[list_position(numbers, score)]{% else %}CASE WHEN NOT is_missing_value(raw_label) THEN raw_label END{% endif %} AS label,
         if(len(thresholds) = 1, thresholds[1], thresholds[list_position(keys, label_key(label))]) AS given_threshold
     FROM named, (
@@ -51,12 +52,12 @@ input_rows AS MATERIALIZED (
             {% if scores %}
             NULL AS raw_label,
             [{{ scores | each("nullif(TRY_CAST(src.{name} AS DOUBLE), 'nan'::DOUBLE)", ', ') }}] AS numbers,
-            {{ scores | each("typeof(src.{name}) = 'FLOAT'", ' AND ') }} AS is_float,
+            [{{ scores | each("typeof(src.{name}) = 'FLOAT'", ', ') }}] AS floats,
             coalesce({{ scores | each('text_fault(src.{name}, {text})', ', ') }}) AS fault,
             {% else %}
             src.{{ predicted }}::VARCHAR AS raw_label,
             [nullif(TRY_CAST(src.{{ score }} AS DOUBLE), 'nan'::DOUBLE)] AS numbers,
-            typeof(src.{{ score }}) = 'FLOAT' AS is_float,
+            [typeof(src.{{ score }}) = 'FLOAT'] AS floats,
             text_fault(src.{{ score }}, {{ score.text }}) AS fault,
             {% endif %}
             {% include "weight_column.sql" %}

@@ -5,9 +5,10 @@ convention = """
 Rows, or whole entities, get Poisson weights, scaled to the same total. The ends are percentiles of the replicates, taken a
 little further out for a small sample (Hesterberg). Beyond 2,000 rows a slice (fewer if there are over ten slices), neighbouring numbers share a cell: `value`
 stays exact, and the ends are placed around it. A figure that no replicate moves, such as a recall of 1, gets an interval
-of no width: use binary_intervals there. Cells times replicates are limited to 200 million."""
+of no width: use binary_intervals there. A step with no tally, such as custom_metric, is resampled row by row. Cells or
+rows times replicates are limited to 200 million."""
 takes = [
-    "source", "step", "args", "actual", "score", "predicted", "threshold", "baseline", "entity",
+    "source", "step", "args", "actual", "score", "predicted", "threshold", "baseline", "entity", "series",
     "replicates", "level", "seed", "weight", "weight_kind", "by", "missing",
 ]
 
@@ -16,8 +17,10 @@ renamed_labels = "Cells take their draws in the order of their labels, so other 
 
 [arguments]
 actual = { required = false }
-score = { required = false, needs = ["actual"], unless = ["predicted"], excludes = ["predicted"] }
+score = { required = false, needs = ["actual"], excludes = ["predicted"] }
 predicted = { required = false, needs = ["actual"] }
+baseline = { needs = ["actual"] }
+series = { help = "For a forecast step: the column of series, which are resampled whole." }
 weight = { like = "sampling_weight" }
 missing = { like = "missing_label" }
 replicates = { kind = "integer", range = [20, 100000], default = 1000, help = "How many times to resample." }
@@ -35,38 +38,13 @@ effective_n = { meaning = "How many independent rows or entities were resampled.
 dropped = { meaning = "Rows left out for a missing value." }
 */
 WITH
-{% include "bootstrap_rows.sql" %}
+{% include "bootstrap_exact.sql" %}
 
-{% include "bootstrap_cells.sql" %}
-
-{% include "bootstrap_draws.sql" %}
-
-drawn_totals AS MATERIALIZED (SELECT slice, replicate, sum(weight) AS drawn FROM draws GROUP BY slice, replicate),
-
--- Replicate 0 is the cells as they are, from which the others' distances are measured.
-replicated AS MATERIALIZED (
-    SELECT slice, replicate, actual, guess, other, draws.weight * (n / drawn) AS weight
-    FROM draws
-    JOIN cells USING (slice, cell)
-    JOIN (SELECT slice, replicate, drawn, n FROM drawn_totals JOIN slices USING (slice)) USING (slice, replicate)
-    WHERE draws.weight > 0
-    UNION ALL
-    SELECT slice, 0, actual, guess, other, weight FROM cells
-),
-
-resampled AS MATERIALIZED (
-    UNPIVOT (
-        SELECT *, false AS is_baseline FROM (
-{{ wrapped('replicated', 'slice', 'replicate', actual='actual', score=score and 'guess', predicted=predicted and 'guess', threshold=threshold, weight='weight', missing=missing) }}
-        )
-        {% if baseline %}
-        UNION ALL
-        SELECT *, true FROM (
-{{ wrapped('replicated', 'slice', 'replicate', actual='actual', score=score and 'other', predicted=predicted and 'other', threshold=threshold, weight='weight', missing=missing) }}
-        )
-        {% endif %}
-    ) ON COLUMNS(* EXCLUDE (slice, replicate, is_baseline))::DOUBLE INTO NAME metric VALUE value
-),
+{% if step.tally and actual %}
+{% include "bootstrap_by_cells.sql" %}
+{% else %}
+{% include "bootstrap_by_rows.sql" %}
+{% endif %}
 
 spreads AS (
     SELECT slice, metric, max(estimate) FILTER (replicate = 0) AS centre, list(estimate ORDER BY estimate ASC) FILTER (replicate > 0) AS sorted
@@ -115,6 +93,9 @@ result AS MATERIALIZED (
 -- A total of Poisson draws has a known spread, which the draws must show.
 verdict AS (
     SELECT CASE
+        {% if baseline and not (score or predicted) %}
+        WHEN true THEN error('input: bootstrap: baseline takes the place of score or predicted, and this step was given neither.')
+        {% endif %}
         WHEN NOT always_true(nearly_equal(cells_n, n, n) AND figures = (SELECT max(len(metrics)) FROM numbered) AND in_order)
             THEN error('verdict: bootstrap: the cells do not add up to the rows that the step read, or a figure has no interval in order')
         WHEN always_true(effective_n < 5 OR abs(mean_drawn - n) <= n * (7 / sqrt({{ replicates }} * effective_n) + 1e-3)) THEN 'as expected'

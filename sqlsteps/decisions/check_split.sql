@@ -11,7 +11,6 @@ takes = ["source", "split", "id", "entity", "time", "sequence", "by"]
 split = { kind = "column", required = true, help = "The column that says which side each row is on." }
 id = { unless = ["entity", "time"], help = "The column that identifies a row." }
 entity = { help = "The column of rows that belong together, such as a customer's." }
-time = { kind = "column", help = "The column of times." }
 sequence = { kind = "labels", needs = ["time"], help = "Every side, earliest first." }
 
 [columns]
@@ -32,8 +31,7 @@ input_rows AS {{ source.storage }} (
         {% if entity %}src.{{ entity }}{% else %}NULL::INTEGER{% endif %} AS entity,
         {% if time %}
         src.{{ time }} AS raw_time,
-        -- Large integers keep every digit.
-        coalesce(TRY_CAST(src.{{ time }} AS DECIMAL(38, 9)), epoch_us(TRY_CAST(src.{{ time }} AS TIMESTAMPTZ))) AS moment,
+        moment_of(src.{{ time }}) AS moment,
         {% else %}
         NULL::INTEGER AS raw_time, NULL::INTEGER AS moment,
         {% endif %}
@@ -53,7 +51,7 @@ tally AS MATERIALIZED (
             key_fault(is_missing_value(entity), entity, {{ entity.text }}),
             {% endif %}
             {% if time %}
-            CASE WHEN moment IS NULL THEN concat('no number, date or timestamp in column ', {{ time.text }}, ' (', coalesce(raw_time::VARCHAR, 'NULL'), ')') END,
+            time_fault(moment, raw_time, {{ time.text }}),
             {% endif %}
             NULL
         ) AS fault

@@ -30,7 +30,7 @@ tests AS (
         roc_auc - estimate AS baseline,
         estimate AS difference,
         sqrt(abs(variance)) AS standard_error,
-        critical_value({{ level }}, degrees) * standard_error AS reach,
+        CASE WHEN standard_error > 1e-12 OR abs(estimate) <= 1e-12 THEN critical_value({{ level }}, degrees) * standard_error END AS reach,
         estimate - reach AS "lower",
         estimate + reach AS "upper",
         -- Scores that place every row alike do not differ. Otherwise, with no variance there is no test.

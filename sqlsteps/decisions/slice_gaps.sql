@@ -30,12 +30,7 @@ undefined_slices = { meaning = "How many more have no value." }
 thin_slices = { meaning = "How many were set apart as too thin." }
 */
 WITH
-duckeval_source AS MATERIALIZED (FROM {{ source }}),
-
-figures AS MATERIALIZED (
-    {% set rows = "duckeval_source" %}
-    {% include "result_figures.sql" %}
-),
+{% include "directed_figures.sql" %}
 
 judged AS MATERIALIZED (
     SELECT
@@ -43,9 +38,8 @@ judged AS MATERIALIZED (
         concat_ws(', ', {{ by | each("concat({text}, ' = ', coalesce(by_{i}::VARCHAR, 'NULL'))", ', ') }}) AS name,
         (n < {{ min_n }}) IS TRUE AS is_thin,
         CASE WHEN NOT is_thin THEN if(better = 'higher', value, -value) END AS merit
-    FROM figures
-    JOIN {{ metric_catalog }} USING (metric)
-    WHERE part = 'value' AND NOT is_count
+    FROM directed
+    WHERE better IS NOT NULL AND NOT is_count
 ),
 
 result AS MATERIALIZED (

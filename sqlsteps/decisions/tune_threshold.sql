@@ -106,10 +106,12 @@ verdict AS (
     SELECT CASE
         {% include "tuning_guards.sql" %}
         WHEN max(shortfall) > 0 THEN error(arg_min(concat(
-            'input: tune_threshold: no threshold meets the constraints', for_slice(slice_values), '. The nearest is ', threshold,
+            'input: tune_threshold: no threshold {% if not thresholds and not objective == 'cost' %}that catches a positive {% endif %}meets the constraints', for_slice(slice_values), '. The nearest is ', threshold,
             ', which flags ', round(flagged, 3)::DECIMAL(38, 3)::VARCHAR.rtrim('0').rtrim('.'), ' rows, for recall ', round(recall, 4),
             ', precision ', coalesce(round("precision", 4)::VARCHAR, 'undefined'), ' and a false positive rate of ', round(fpr, 4),
-            '. Loosen a constraint{% if confidence %}, lower confidence{% endif %}, or improve the model.'
+            '. {% if confidence %}The floors are held at the lower ends of the intervals of such rates. {% endif %}',
+            '{% if per %}max_flagged is held in the busiest period. {% endif %}',
+            'Loosen a constraint{% if confidence %}, lower confidence{% endif %}, or improve the model.'
         ), if(shortfall > 0, slice, NULL)))
         WHEN always_true(nearly_equal(tp + fn, positives, positives) AND nearly_equal(fp + tn, negatives, negatives))
             {% if not thresholds %}

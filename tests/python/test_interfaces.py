@@ -30,14 +30,14 @@ def warehouse(tmp_path):
     return path
 
 
-@cases("interfaces")
+@cases("interfaces", variants=False)
 def test_every_interface_gives_the_same_rows(case, library, tmp_path):
     name, arguments = case.step.name, case.with_all(weight="times", by=["region"])
     path = tmp_path / "it's.csv"
-    pyarrow.csv.write_csv(table(ROWS), path)
+    pyarrow.csv.write_csv(case.table(ROWS), path)
     expected = python(name, path, **arguments)
     if not (case.step.passes_rows or case.step.reads_result):  # these hand a CSV's text on as text
-        assert_same(python(name, table(ROWS), **arguments), expected)
+        assert_same(python(name, case.table(ROWS), **arguments), expected)
 
     script = tmp_path / "step.sql"
     script.write_text(cli("sql", name, path, *flags(arguments)).stdout)
@@ -108,11 +108,11 @@ def test_the_callers_settings_and_macros_change_nothing(case):
         SET default_order = 'DESC'; SET default_null_order = 'NULLS_FIRST'; SET integer_division = true;
         CREATE MACRO safe_ratio(a, b) AS 7; CREATE TEMP MACRO label_key(a) AS 'x'
     """)
-    connection.from_arrow(table(ROWS)).create("scored")
+    connection.from_arrow(case.table(ROWS)).create("scored")
     arguments = case.given(**({"by": ["region"]} if "by" in case.step.arguments else {}))
     assert_same(
         python(case.step.name, "scored", **arguments, connection=connection),
-        python(case.step.name, table(ROWS), **arguments),
+        python(case.step.name, case.table(ROWS), **arguments),
     )
 
 

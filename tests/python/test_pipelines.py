@@ -210,3 +210,17 @@ def test_a_killed_run_leaves_everything_as_it_was(folder, number):
         running.send_signal(number)
     assert running.returncode != 0
     assert contents(folder) == before
+
+
+def test_no_earlier_pass_is_left_standing(folder):
+    cli("run", "eval.toml", "-o", "run.xml")
+    cli("run", "eval.toml", "--set=flor=1", "-o", "run.xml", status=2)
+    cli("gate", "figures.csv", "--by=texture", "--rule=recal > 0", "-o", "gate.xml", status=2)
+    assert all(ElementTree.parse(name).find(".//failure") is not None for name in ("run.xml", "gate.xml"))
+
+
+def test_a_script_that_cannot_write_a_file_keeps_the_tables(folder):
+    script = cli("sql", "eval.toml").stdout
+    (folder / "figures.csv").mkdir()
+    program("duckdb", "warehouse.duckdb", input=script, status=1)
+    assert stored() == [{"state": "old"}]

@@ -204,3 +204,8 @@ def test_what_abstain_refuses(run):
     ]:
         with pytest.raises(duckeval.InputError, match=message):
             run("abstain", rows, **given, **arguments)
+
+
+def test_abstain_narrows_the_threshold_for_the_winning_column(run):
+    rows = {"a": [0.1], "b": pa.array([0.7], pa.float32())}
+    assert column(run("abstain", rows, scores=["a", "b"], thresholds=[0.7]), "answer") == ["b"]

@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
+from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 import duckeval
-from support import FIXTURES, assert_has, column
+from support import FIXTURES, assert_has, close, column
 
 AUC = {"step": "binary_metrics", "args": {"actual": "y", "score": "p"}}
 
@@ -43,7 +44,7 @@ def test_pool_folds_refusals(run):
     data = {"y": [1, 0], "p": [0.9, 0.2], "k": [1, None]}
     with pytest.raises(duckeval.InputError, match='1 rows have no fold in column "k"'):
         run("pool_folds", data, fold="k", **AUC)
-    with pytest.raises(duckeval.InputError, match="step must be the name of a step that gives one row a slice"):
+    with pytest.raises(duckeval.InputError, match="step must be the name of a step that measures each slice"):
         run("pool_folds", data, fold="k", step="roc_curve", args=AUC["args"])
 
 
@@ -89,3 +90,104 @@ def test_to_long_knows_the_keys_of_a_result():
     long = duckeval.to_long(result)
     assert long.columns == ["g", "class", "metric", "value"]
     assert {"g": "x", "class": "2", "metric": "precision", "value": None} in list(long)
+
+
+RUNS = {
+    "run": list("abcde"),
+    "n": [10, 20, 30, 40, 100],
+    "accuracy": [0.5, 0.9, 0.7, 0.6, 0.8],
+    "log_loss": [0.1, 0.2, None, 0.8, 0.4],
+}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "accuracy", "log_loss"),
+    [
+        ({}, 3.5 / 5, 1.5 / 4),
+        ({"method": "weighted"}, 148 / 200, 77 / 170),
+        ({"method": "robust", "main": "accuracy"}, 2.1 / 3, 1.2 / 2),
+        ({"method": "worst"}, 0.5, 0.8),
+    ],
+)
+def test_average_results(run, arguments, accuracy, log_loss):
+    found = run("average_results", RUNS, **arguments)
+    assert {row["metric"]: row["value"] for row in found} == close({"accuracy": accuracy, "log_loss": log_loss})
+
+
+def test_a_list_of_results_is_averaged_by_its_own_slices():
+    results = [
+        duckeval.regression_metrics({"y": [0, 0], "f": [k, 10 * k], "g": ["a", "b"]}, "y", "f", by="g") for k in (1, 2)
+    ]
+    assert [(row["g"], row["value"]) for row in duckeval.average_results(results) if row["metric"] == "mae"] == [
+        ("a", 1.5),
+        ("b", 15),
+    ]
+    with pytest.raises(duckeval.InputError, match="robust needs three runs"):
+        duckeval.average_results(results, method="robust", main="mae")
+
+
+def test_combine_metrics(run):
+    given = {"weights": {"accuracy": 3, "log_loss": 1}, "by": ["run"]}
+    assert [row["fitness"] for row in run("combine_metrics", RUNS, **given)] == close([0.35, 0.625, None, 0.25, 0.5])
+    assert run("combine_metrics", RUNS, **given, method="worst")[0]["fitness"] == -0.1
+    for weights, message in (
+        ({"acuracy": 1}, "Those are: accuracy, log_loss"),
+        ({"log_loss": -1}, "no weight is negative"),
+    ):
+        with pytest.raises(duckeval.InputError, match=message):
+            run("combine_metrics", RUNS, weights=weights, by=["run"])
+
+
+def test_compare_folds_corrects_the_variance(run):
+    scores = np.random.default_rng(0).uniform(0.6, 0.9, (3, 10))
+    rows = {
+        "model": np.repeat(list("abc"), 10),
+        "fold": np.tile(range(5), 6),
+        "again": np.tile(np.repeat([1, 2], 5), 3),
+        "f1": scores.ravel(),
+    }
+    found = run("compare_folds", rows, repeat="again", baseline="c")
+    for row, gaps in zip(found, scores[:2] - scores[2], strict=True):
+        t = gaps.mean() / np.sqrt(gaps.var(ddof=1) * (1 / 10 + 1 / 4))
+        assert_has(row, difference=gaps.mean(), p_value=2 * stats.t.sf(abs(t), 9), folds=10)
+    assert len(run("compare_folds", rows, repeat="again")) == 3
+    with pytest.raises(duckeval.InputError, match="a row for every one"):
+        run("compare_folds", {name: values[1:] for name, values in rows.items()}, repeat="again")
+
+
+def test_a_custom_metric_is_pooled_resampled_and_gated(run):
+    y = np.random.default_rng(0).uniform(0, 4, 400)
+    rows = {"y": y, "part": np.arange(400) % 2, "unused": [None] * 400}
+    mine = {"name": "spend", "aggregate": "mae(y, 0, weight := 1) -- of y", "direction": "lower"}
+    [pooled] = [
+        row for row in run("pool_folds", rows, fold="part", step="custom_metric", args=mine) if row["metric"] == "spend"
+    ]
+    assert_has(pooled, pooled=y.mean(), min=min(y[::2].mean(), y[1::2].mean()))
+    drawn = run("bootstrap", rows, step="custom_metric", args=mine)[0]
+    assert drawn["upper"] - drawn["lower"] == pytest.approx(2 * 1.96 * stats.sem(y), rel=0.1)
+    sliced = duckeval.custom_metric(rows, **mine, by="part")
+    assert duckeval.gate(sliced, "spend < 3")["passed"] == [True, True]
+    assert duckeval.slice_gaps(sliced)["worst"] == close([max(y[::2].mean(), y[1::2].mean())])
+
+
+def test_a_custom_metric_loses_no_row_unreported(run):
+    rows, mine = {"y": [1, None, 3], "w": [1, 1, 0.5]}, {"name": "seen", "aggregate": "count(Y) / count(*)"}
+    with pytest.raises(duckeval.InputError, match=r'1 of 3 rows .* missing value in column "y"'):
+        run("custom_metric", rows, **mine)
+    assert_has(run("custom_metric", rows, **mine, missing="drop")[0], seen=1, dropped=1)
+    assert_has(run("custom_metric", rows, **mine, missing="keep")[0], seen=2 / 3, dropped=0)
+    with pytest.raises(duckeval.InputError, match="no whole number"):
+        run("custom_metric", rows, **mine, missing="keep", weight="w")
+
+
+def test_training_curve_knows_directions_and_divergence(run):
+    history = {
+        "auc": [0.7, 0.9, 1.0],
+        "val_auc": [0.6, 0.8, 0.8],
+        "loss": [0.5, 0.4, np.nan],
+        "spread": [0.1, 0.1, 0.01],
+    }
+    auc, loss, rate = run("training_curve", duckeval.read_training_log(history).to_arrow())
+    assert_has(auc, split="validation", best_iteration=2, gap_at_best=0.1, gap=0.2)
+    assert_has(rate, best_iteration=None, final_value=0.01)
+    assert_has(loss, split="train", best_value=0.4, final_value=None, gap=None)

@@ -133,3 +133,16 @@ def test_noise_has_no_weak_slice(noise):
     frame["guess"] = (random.random(len(frame)) < rate) * 1 if rate else random.lognormal(0, 1.5, len(frame))
     task = "classification" if rate else "regression"
     assert len(set(duckeval.find_slices(frame, "y", predicted="guess", task=task, by="run", **SEARCHED)["run"])) <= 5
+
+
+def test_a_slice_that_lost_every_row_is_not_merely_thin(run):
+    result = {"g": ["R and D", "b"], "n": [0, 50], "recall": [None, 0.9]}
+    found = run("check_rules", result, rules=["recall > 0", "n = 0 for g = 'R and D'"], by=["g"], min_n=10)
+    assert column(found, "status") == ["undefined", "passed", "passed"]
+
+
+def test_a_whole_report_and_a_baseline_of_another_shape_are_refused():
+    with pytest.raises(duckeval.InputError, match=r"Give one, such as \['binary_metrics'\]"):
+        duckeval.gate(duckeval.evaluate({"y": [0, 1], "p": [0.1, 0.9]}, "y", score="p"), "recall > 0")
+    with pytest.raises(duckeval.InputError, match='there is no column "region"'):
+        duckeval.gate(RESULT, "recall.change > 0", baseline={"recall": [0.5]}, **BY)

@@ -280,3 +280,13 @@ def test_any_summary_step_can_be_resampled(step, arguments, metric):
     row = by_metric(duckeval.bootstrap(rows(), step, actual="y", **arguments, replicates=100))[metric]
     assert row["lower"] < row["value"] == close(getattr(duckeval, step)(rows(), actual="y", **arguments).row()[metric])
     assert row["value"] < row["upper"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_cells_keep_the_spread_of_percentage_errors(seed):
+    """A few small actuals carry it. The bootstrap's standard error of a mean is known in closed form."""
+    random = np.random.default_rng(seed)
+    y = random.uniform(1, 1000, 10_000)
+    guess = y + random.normal(0, 10, len(y))
+    row = by_metric(duckeval.bootstrap({"y": y, "p": guess}, "regression_metrics", actual="y", predicted="p"))["mape"]
+    assert row["upper"] - row["lower"] == pytest.approx(2 * 1.96 * stats.sem(abs(guess - y) / y), rel=0.12)

@@ -17,11 +17,14 @@ DIGESTS = ["applies_to", "fingerprint", "row_fingerprint", "checksum"]  # of the
 def test_row_order_changes_nothing(case, rows):
     shuffled = random.Random(0).sample(rows, len(rows))
     arguments = case.given()
-    found = python(case.step.name, table(rows), **arguments), macro(case.step.name, table(shuffled), **arguments)
+    found = (
+        python(case.step.name, case.table(rows), **arguments),
+        macro(case.step.name, case.table(shuffled), **arguments),
+    )
     assert_same(*found, without=["checksum"])  # which a fit's last digit moves
 
 
-@cases("renamed_labels", "actual")
+@cases("renamed_labels", "actual", variants=False)
 def test_renamed_labels_change_nothing(case, run):
     names = {"ill": "z'1", "well": 'a"2', "cat": "{{ c }}", "dog": "{{ d }}", "fox": "{{ f }}", "?": "--"}
 
@@ -30,8 +33,8 @@ def test_renamed_labels_change_nothing(case, run):
             return {key: renamed(item) for key, item in value.items()}
         return list(map(renamed, value)) if isinstance(value, list) else names.get(value, value)
 
-    before = run(case.step.name, table(ROWS), **case.given())
-    assert_same(run(case.step.name, table(renamed(ROWS)), **renamed(case.given())), renamed(before), DIGESTS)
+    before = run(case.step.name, case.table(ROWS), **case.given())
+    assert_same(run(case.step.name, case.table(renamed(ROWS)), **renamed(case.given())), renamed(before), DIGESTS)
 
 
 @cases("weights", "weight")
@@ -41,26 +44,28 @@ def test_integer_weights_equal_repeated_rows(case, sliced, rows):
     def figures(found):
         return [row for row in found if row.get("metric") != "rows"]
 
-    repeated = python(case.step.name, table([row for row in rows for _ in range(row["times"])]), **case.given(**sliced))
+    repeated = python(
+        case.step.name, case.table([row for row in rows for _ in range(row["times"])]), **case.given(**sliced)
+    )
     run = macro if len(rows) % 2 == 0 else python
-    weighted = run(case.step.name, table(rows), **case.given(weight="times", **sliced))
+    weighted = run(case.step.name, case.table(rows), **case.given(weight="times", **sliced))
     assert_same(figures(weighted), figures(repeated), without=["rows", *DIGESTS])
 
 
 @cases("slices", "by")
 @given(rows=row_lists)
 def test_by_equals_filtering(case, rows):
-    sliced = macro(case.step.name, table(rows), **case.given(by=["region"]))
+    sliced = macro(case.step.name, case.table(rows), **case.given(by=["region"]))
     assert case.step.passes_rows or next(iter(sliced[0])) == "region"
     if not (case.step.passes_rows or case.step.reads_result):
         assert list(dict.fromkeys(column(sliced, "region"))) == ["north", "south", None]
     for region in ("north", "south", None):
-        alone = python(case.step.name, table([row for row in rows if row["region"] == region]), **case.given())
+        alone = python(case.step.name, case.table([row for row in rows if row["region"] == region]), **case.given())
         inside = [{name: row[name] for name in alone[0]} for row in sliced if row["region"] == region]
         assert_same(inside, alone, without=["applies_to", "checksum", "p_adjusted"])
 
 
-@cases("missing", "missing", "actual")
+@cases("missing", "missing", "actual", variants=False)
 @pytest.mark.parametrize("role", ["actual", "prediction", "weight"])
 def test_a_missing_value_stops_the_step_or_is_counted(case, run, role):
     arguments = case.given(weight="times", by=["region"])
@@ -68,48 +73,62 @@ def test_a_missing_value_stops_the_step_or_is_counted(case, run, role):
     name, reporter = flat.get(role) or flat.get("score") or flat["predicted"], flat.get("step", case.step.name)
     gaps = [{**ROWS[0], name: None}, {**ROWS[0], name: None, "region": "west"}]
     with pytest.raises(duckeval.InputError, match=rf'{reporter}: 2 of \d+ rows .* missing value in column "{name}"'):
-        run(case.step.name, table(ROWS + gaps), **arguments)
+        run(case.step.name, case.table(ROWS + gaps), **arguments)
 
-    kept = run(case.step.name, table(ROWS + gaps), **arguments, missing="drop")
+    kept = run(case.step.name, case.table(ROWS + gaps), **arguments, missing="drop")
     assert {row["region"]: row["dropped"] for row in kept if row["dropped"]} == {"north": 1, "west": 1}
-    clean = run(case.step.name, table(ROWS), **arguments, missing="drop")
+    clean = run(case.step.name, case.table(ROWS), **arguments, missing="drop")
     assert_same(
         [row for row in kept if row["region"] != "west" and row.get("tried", 0) is not None], clean, without=["dropped"]
     )
 
 
-@cases("empty")
+@cases("empty", variants=False)
 def test_empty_input_is_refused(case, run):
     with pytest.raises(duckeval.InputError, match="no rows"):
-        run(case.step.name, table([]), **case.given())
+        run(case.step.name, case.table([]), **case.given())
 
 
-@cases("empty")
+@cases("empty", variants=False)
 def test_input_that_the_planner_knows_to_be_empty_is_refused(case):
     with pytest.raises(duckeval.InputError, match="no rows"):
         query(
             f"WITH given AS (FROM full_table WHERE false) FROM ({rendered(case.step, case.given())})",
-            full_table=table(ROWS),
+            full_table=case.table(ROWS),
         )
 
 
-@cases("weights", "weight")
+@cases("weights", "weight", variants=False)
 def test_a_negative_weight_is_refused_even_when_dropping(case, run):
-    rows = table([*ROWS, {**ROWS[0], "times": -2}])
+    rows = case.table([*ROWS, {**ROWS[0], "times": -2}])
     with pytest.raises(duckeval.InputError, match=r'1 of \d+ rows .* negative .* column "times" \(-2\)'):
         run(case.step.name, rows, **case.given(weight="times", missing="drop"))
 
 
-@cases("names", "by")
+@cases("names", "by", variants=False)
 def test_a_by_column_named_like_an_output_is_refused(case, run):
     name = case.step.columns[-1].name.upper()
     with pytest.raises(duckeval.InputError, match=f'by column "{name}" has the name of a column of the result'):
-        run(case.step.name, table(ROWS).append_column(name, table(ROWS)["part"]), **case.given(by=[name]))
+        run(case.step.name, case.table(ROWS).append_column(name, case.table(ROWS)["part"]), **case.given(by=[name]))
 
 
 AWKWARD = [
-    ["a b", 'q"x', "it's", "{{ x }}", "select", "é.ü", "-- c", "recall(", "{i}", "$x", "a\\b", "/1"],
-    ["score", "weight", "label", "slice", "actual", "fault", "by_1", "positive", "src", "fields", "entity", "place"],
+    ["a b", 'q"x', "it's", "{{ x }}", "select", "é.ü", "-- c", "recall(", "{i}", "$x", "a\\b", "/1", "p%"],
+    [
+        "score",
+        "weight",
+        "label",
+        "slice",
+        "actual",
+        "fault",
+        "by_1",
+        "positive",
+        "src",
+        "fields",
+        "entity",
+        "place",
+        "unit",
+    ],
 ]
 
 
@@ -117,7 +136,7 @@ AWKWARD = [
 @pytest.mark.parametrize("names", AWKWARD, ids=["punctuation", "our own"])
 def test_awkward_column_names_change_nothing(case, run, names):
     names = [*names, "recall"]  # which rules know by its name
-    new = dict(zip(table(ROWS).column_names, names, strict=True))
+    new = dict(zip(case.table(ROWS).column_names, names, strict=True))
 
     def renamed(value):
         if isinstance(value, dict):
@@ -125,8 +144,8 @@ def test_awkward_column_names_change_nothing(case, run, names):
         return list(map(renamed, value)) if isinstance(value, list) else new.get(value, value)
 
     arguments = case.with_all(weight="times", by=["region"])
-    before = [values_of(row) for row in run(case.step.name, table(ROWS), **arguments)]
-    after = run(case.step.name, table(ROWS).rename_columns(names), **renamed(arguments))
+    before = [values_of(row) for row in run(case.step.name, case.table(ROWS), **arguments)]
+    after = run(case.step.name, case.table(ROWS).rename_columns(names), **renamed(arguments))
     assert_same(
         [dict(enumerate_text(values_of(row))) for row in after], [dict(enumerate_text(row)) for row in renamed(before)]
     )
@@ -143,7 +162,7 @@ def enumerate_text(values):
 @cases("ranges")
 @given(rows=row_lists)
 def test_figures_stay_in_their_declared_ranges(case, rows):
-    found = python(case.step.name, table(rows), **case.given())
+    found = python(case.step.name, case.table(rows), **case.given())
     columns = [one for one in case.step.columns if not one.only_with or one.only_with in case.arguments]
     if found and not case.step.passes_rows:
         assert list(found[0])[-len(columns) :] == [one.name for one in columns]

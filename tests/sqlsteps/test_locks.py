@@ -113,7 +113,7 @@ def test_importance_weights_cannot_buy_confidence():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"min_recall": 1, "min_precision": 0.9}, r"no threshold meets .* nearest is 0\.5, which flags 4 rows, for recall 1\.0, precision 0\.5"),
+        ({"min_recall": 1, "min_precision": 0.9}, r"no threshold that catches a positive meets .* nearest is 0\.5, which flags 4 rows, for recall 1\.0, precision 0\.5"),
         ({"where": "y = 1"}, "there are no negatives, and both classes"),
         ({"by": "y"}, r"there are no (positives|negatives) for \{y=\d\}"),
         ({"per": "y"}, "per needs max_flagged too"),
@@ -191,6 +191,7 @@ LEAKY = pd.concat([TEST, TUNING[:3]])
         ({"id": "id"}, LEAKY.assign(id=LEAKY.id.map("{:06}".format)), {"tuned_on": TUNING, "id": "id"}, "3 of the rows"),
         ({"id": "id"}, TEST.assign(id=TEST.id.where(TEST.index > 1)), {"tuned_on": TUNING, "id": "id"}, "2 rows have no id"),
         ({}, TUNING[::-1], {}, "the very rows"),
+        ({"id": "id"}, TUNING.assign(id=-TUNING.id), {"tuned_on": TUNING, "id": "id"}, "the very rows"),
         ({}, TUNING, {"tuned_on": TUNING}, "the very rows"),
         ({"id": "id"}, TUNING, {}, "the very rows"),
         ({"id": "id"}, TUNING.assign(y=1 - TUNING.y), {"id": "id"}, "the very rows"),

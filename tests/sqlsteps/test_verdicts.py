@@ -37,9 +37,9 @@ def broken(sql, damage):
 def test_a_lost_row_is_noticed(case):
     arguments = case.with_all(by=["region"])
     sql = rendered(case.step, arguments | {"points": None} if "points" in arguments else arguments)  # which drops rows
-    assert query(broken(sql, "FROM intact"), given=table(ROWS))
+    assert query(broken(sql, "FROM intact"), given=case.table(ROWS))
     with pytest.raises(duckeval.VerdictError, match=case.step.name):
-        query(broken(sql, "FROM intact QUALIFY row_number() OVER () < count(*) OVER ()"), given=table(ROWS))
+        query(broken(sql, "FROM intact QUALIFY row_number() OVER () < count(*) OVER ()"), given=case.table(ROWS))
 
 
 @pytest.mark.parametrize(

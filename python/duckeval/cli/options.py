@@ -21,6 +21,10 @@ METAVARS = {
     "step": "STEP",
     "table": "TABLE",
     "rule": "RULE",
+    "share": "METRIC=WEIGHT",
+    "sql": "SQL",
+    "name": "NAME",
+    "span": "SPAN",
 }
 
 SOURCE = click.Argument(["source"], required=False)

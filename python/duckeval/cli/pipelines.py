@@ -40,7 +40,11 @@ REPORTS = click.Option(
 def run_command() -> click.Command:
     def run(file: str, parameters: dict[str, str], paths: tuple[str, ...], **options: Any) -> None:
         stop_on_signal()
-        pipeline = read(file, parameters)
+        try:
+            pipeline = read(file, parameters)
+        except Error as error:
+            output.save_refusal(paths, error)
+            raise
         record, width = Run(pipeline), max(map(len, pipeline.stages))
         used = [name for stage in pipeline.stages.values() for name in [*stage.inputs, *stage.outputs]]
         for path in paths:

@@ -11,7 +11,7 @@ from ..errors import InputError, VerdictError
 from ..evaluation import evaluate
 from ..evaluation.request import EVALUATE
 from ..markup import printable
-from ..output import format_of
+from ..output import format_of, save_refusal
 from ..runner import OPTION_HELP, Options, run_step
 from ..session import Session
 from ..sources import query_source
@@ -46,6 +46,9 @@ def step_command(step: Step) -> click.Command:
         except VerdictError as error:
             if error.result is not None:
                 emit(error.result, paths, format)
+            raise
+        except InputError as error:
+            save_refusal(paths if step.gives_checks else [], error)
             raise
         emit(result, paths, format)
 

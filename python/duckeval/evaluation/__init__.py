@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from ..errors import InputError
-from ..runner import Options, opened
+from ..runner import Options, open_tables, opened
 from ..session import Connection
 from .chain import Chain
 from .choice import choose_task
@@ -25,7 +25,7 @@ def evaluate(
     *,
     score: str | Sequence[str] | None = None,
     predicted: str | Sequence[str] | None = None,
-    task: Literal["binary", "classification", "regression"] | None = None,
+    task: Literal["binary", "classification", "regression", "forecast"] | None = None,
     positive: Label | None = None,
     threshold: float | None = None,
     classes: Sequence[Label] | None = None,
@@ -38,6 +38,11 @@ def evaluate(
     split: str | None = None,
     id: str | None = None,
     time: str | None = None,
+    series: str | None = None,
+    cutoff: str | None = None,
+    history: Any = None,
+    season: int | None = None,
+    gaps: Literal["error", "ignore"] | None = None,
     weight: str | None = None,
     weight_kind: Literal["count", "importance"] | None = None,
     by: str | Sequence[str] | None = None,
@@ -56,7 +61,7 @@ def evaluate(
     Give `score` for scores or probabilities of one class, or `predicted` for labels or numbers. Several columns are
     compared side by side, on the same rows. `fold` pools out-of-fold predictions. The task follows from the
     arguments and the values, unless `task` names it. The other arguments are those of the steps: see
-    `binary_metrics`, `classification_metrics` and `regression_metrics`.
+    `binary_metrics`, `classification_metrics`, `regression_metrics` and `forecast_metrics`.
 
     `baseline` adds paired tests against another model's column. `split` names a column that marks validation and test
     rows: the threshold is tuned on the first and locked, and only the second are judged. `tuning` is the arguments of
@@ -69,7 +74,7 @@ def evaluate(
         raise InputError("evaluate: give either score (scores of one class) or predicted (labels or numbers).")
     options = Options(connection, where, query, memory_limit, threads, progress)
     with opened("evaluate", source, EVALUATE.columns_read(values), options) as (session, table):
-        chain = Chain(session, table, values)
+        chain = Chain(session, table, open_tables(session, EVALUATE, values))
         name, reason = choose_task(chain)
         check_arguments(name, values)
         report = Report(name, os.fspath(source) if isinstance(source, str | os.PathLike) else "", chain.results)

@@ -1,6 +1,7 @@
 """Which task a table of predictions is for."""
 
 from .chain import Chain
+from .request import FORECASTING
 
 MOST_CLASSES = 20  # whole numbers that take more values than this are read as amounts
 
@@ -12,6 +13,8 @@ def choose_task(chain: Chain) -> tuple[str, str | None]:
         return values["task"], None
     if values["score"] or values["threshold"] is not None:
         return "binary", None
+    if any(values[name] is not None for name in FORECASTING) or (values["time"] and not values["split"]):
+        return "forecast", None
     if any(values[name] is not None for name in ("classes", "unknown", "positive")) or values["missing"] == "unknown":
         return "classification", None
     if values["features"] is not None:

@@ -127,6 +127,23 @@ def worse_than_the_mean(row: Row) -> str | None:
     return f"R² is {row['r2']:.3g}: the predictions are no better than always guessing the mean."
 
 
+def worse_than_naive(row: Row) -> str | None:
+    if row["mase"] is None or row["mase"] <= 1:
+        return None
+    return (
+        f"MASE is {row['mase']:.3g}: the errors are larger than those of a seasonal naive forecast, one step ahead, in "
+        "the history. Over a long horizon that is common; compare with a naive model on the same rows."
+    )
+
+
+def constant_histories(row: Row) -> str | None:
+    return (
+        f"{row['constant_series']:,} series have a constant history, and are left out of mase and rmsse."
+        if row["constant_series"]
+        else None
+    )
+
+
 def against_baseline(tests: Result, chance: float) -> Iterator[str]:
     def outcome(row: Row) -> str | None:
         if row["p_adjusted"] is None:

@@ -12,7 +12,14 @@ from ..result import Result
 if TYPE_CHECKING:
     import pyarrow as pa
 
-TITLES = {"binary": "Binary classification", "classification": "Classification", "regression": "Regression"}
+TITLES = {
+    "binary": "Binary classification",
+    "classification": "Classification",
+    "regression": "Regression",
+    "forecast": "Forecast",
+    "cross_validation": "Cross-validation",
+    "backtest": "Backtest",
+}
 
 
 class Report(Mapping[str, Result]):
@@ -61,6 +68,7 @@ class Report(Mapping[str, Result]):
                 value: None if row[column] is None else float(row[column]),
             }
             for name, result in self.items()
+            if name not in ("predictions", "forecasts")  # which are rows, not figures
             for figures in [[column for column in result.columns if column not in result.keys]]
             for row in result
             for column in figures

@@ -12,6 +12,7 @@ TUNING = (
     "objective", "beta", "thresholds", "min_recall", "min_precision", "max_fpr", "max_flagged_rate", "max_flagged", "per",
     "confidence", "cost_fp", "cost_fn", "cost_tp", "cost_tn",
 )  # fmt: skip
+FORECASTING = ("series", "cutoff", "history", "season", "gaps")
 # The arguments that only some tasks have a use for.
 USED_BY = {
     "score": ("binary",),
@@ -20,6 +21,8 @@ USED_BY = {
     "classes": ("classification",),
     "unknown": ("classification",),
     "features": ("regression",),
+    **dict.fromkeys(FORECASTING, ("forecast",)),
+    **dict.fromkeys(("split", "baseline", "entity"), ("binary", "classification", "regression")),
     **dict.fromkeys(TUNING, ("binary",)),
 }
 SEVERAL = {"kind": "columns", "required": False}
@@ -30,7 +33,7 @@ CHANGES: dict[str, dict[str, Any]] = {
     "predicted": {**SEVERAL, "help": "A column of predicted labels or numbers. Several are compared."},
     "task": {
         "kind": "choice",
-        "choices": ("binary", "classification", "regression"),
+        "choices": ("binary", "classification", "regression", "forecast"),
         "help": "The kind of model. Default: what the arguments and the values imply.",
     },
     "positive": {},
@@ -48,7 +51,14 @@ CHANGES: dict[str, dict[str, Any]] = {
         "help": "The column that says which rows are validation and which are test. Only the test rows are judged.",
     },
     "id": {"needs": ["split"]},
-    "time": {"kind": "column", "needs": ["split"], "help": "The column of times. No row may be later than a test row."},
+    "time": {
+        "help": "The column of times: of forecasts or, with split, to check that no row is later than a test row."
+    },
+    "series": {},
+    "cutoff": {},
+    "history": {},
+    "season": {"default": None},
+    "gaps": {"default": None},
     "weight": {},
     "weight_kind": {"needs": ["weight"]},
     "by": {},
@@ -72,6 +82,8 @@ EVALUATE = Step(
 
 def check_arguments(task: str, values: Mapping[str, Any]) -> None:
     """Refuse an argument that the task would ignore."""
+    if values["time"] and not values["split"] and task != "forecast":
+        raise InputError(f"evaluate: for the {task} task, time needs split too.")
     for name, tasks in USED_BY.items():
         if values[name] is not None and task not in tasks:
             raise InputError(f"evaluate: {name} has no meaning for the {task} task. Leave it out, or set task.")

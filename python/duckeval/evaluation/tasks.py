@@ -132,10 +132,33 @@ def regression(chain: Chain, report: Report) -> None:
     ]
 
 
+def forecast(chain: Chain, report: Report) -> None:
+    chain.prepare("predicted", numbers=[chain.values["actual"], *chain.models])
+    metrics = chain.run("forecast_metrics")
+    _open(chain, report, metrics, {})
+    errors, shares = ["mae", "rmse", "bias"], ["mpe", "mape", "smape"]
+    scaled = ["mase", "rmsse"] if chain.values["history"] else []
+    report.notes.append(
+        "Figures are taken for each series and cutoff, then averaged." + " Give history for mase." * (not scaled)
+    )
+    for title, names in (
+        ("Errors", errors),
+        ("Relative errors", shares),
+        ("Against the seasonal naive forecast", scaled),
+    ):
+        report.sections += [_figures(metrics, title, names)] if names else []
+    _close(chain, report, metrics, ["mae", "smape", "mase"])
+    report.findings[:0] = [
+        *findings.found(metrics, metrics.by, findings.worse_than_naive, findings.constant_histories),
+        *findings.undefined(metrics, shares + scaled),
+    ]
+
+
 TASKS: dict[str, Callable[[Chain, Report], None]] = {
     "binary": binary,
     "classification": classification,
     "regression": regression,
+    "forecast": forecast,
 }
 
 

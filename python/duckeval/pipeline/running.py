@@ -94,6 +94,8 @@ def _recording(stage: Stage, record: Run, announce: Callable[[Outcome], None]) -
         fields.update(error=str(error), result=error.result if isinstance(error, VerdictError) else None)
         if fields["result"] is not None:
             output.save_all(dict.fromkeys(stage.outputs, fields["result"]))
+        elif stage.step.gives_checks:
+            output.save_refusal(stage.outputs, error)
         raise
     finally:
         if fields:

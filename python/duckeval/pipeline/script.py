@@ -55,10 +55,10 @@ def _stores(stages: list[Stage]) -> str:
         "-- If a step failed, its table does not exist, so neither does this one, and nothing below can be stored.",
         f"CREATE TEMP TABLE {PASSED.removeprefix('temp.')} AS SELECT count(*) >= 0 AS passed FROM ({every_table});",
     ]
-    if tables := [
-        f"CREATE OR REPLACE TABLE {files.table_name(one.into)} AS {rows(one)};" for one in stages if one.into
-    ]:
-        lines += ["BEGIN;", *tables, "COMMIT;"]
+    lines.append(
+        "BEGIN;"
+    )  # files come before the commit, so that one that cannot be written keeps the tables as they were
+    lines += [f"CREATE OR REPLACE TABLE {files.table_name(one.into)} AS {rows(one)};" for one in stages if one.into]
     for stage in stages:
         lines += [
             f"COPY ({rows(stage)}) TO {literal(path)};"
@@ -66,4 +66,4 @@ def _stores(stages: list[Stage]) -> str:
             else comment(f"{path} is written only by duckeval run.")
             for path in stage.outputs
         ]
-    return "\n".join(lines)
+    return "\n".join([*lines, "COMMIT;"])

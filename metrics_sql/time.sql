@@ -1,0 +1,18 @@
+-- Times of any type, on one scale.
+
+-- A number as it is, and a date or a timestamp in microseconds. One without a zone is not moved by daylight saving.
+CREATE OR REPLACE MACRO moment_of(raw) AS
+    CASE
+        WHEN typeof(raw) = 'TIMESTAMP WITH TIME ZONE' OR typeof(raw) = 'VARCHAR' AND regexp_matches(raw::VARCHAR, ':\d\d(\.\d+)? ?(Z|[-+][\d:]+)$')
+            THEN epoch_us(TRY_CAST(raw AS TIMESTAMPTZ))
+        WHEN typeof(raw) = 'DATE' OR starts_with(typeof(raw), 'TIMESTAMP') THEN epoch_us(TRY_CAST(raw AS TIMESTAMP))
+        ELSE coalesce(if_finite(TRY_CAST(raw AS DOUBLE)), epoch_us(TRY_CAST(raw AS TIMESTAMP)))
+    END;
+
+-- The fault of a row whose time cannot be read.
+CREATE OR REPLACE MACRO time_fault(moment, raw, column_name) AS
+    CASE WHEN moment IS NULL THEN concat('no number, date or timestamp in column ', column_name, ' (', coalesce(raw::VARCHAR, 'NULL'), ')') END;
+
+-- A moment, less a duration. Counted from the next day, so that the end of a month leads to the end of another.
+CREATE OR REPLACE MACRO moment_before(moment, duration) AS
+    epoch_us(make_timestamp(moment::BIGINT) + INTERVAL 1 DAY - duration - INTERVAL 1 DAY);

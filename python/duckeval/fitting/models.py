@@ -1,0 +1,131 @@
+"""A user's model, whether an estimator or SQL, as something that fits on some rows and predicts others."""
+
+import copy
+import time
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from ..errors import InputError
+from ..formulas import inlined
+from ..quoting import identifier, literals
+from ..session import Session
+from ..sources import query_source
+from ..templates import Table
+from .tables import arrow, as_column, as_frame
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+@dataclass(frozen=True)
+class Fit:
+    predictions: "pa.Table"  # row_id, and score or predicted
+    fit_seconds: float | None
+    predict_seconds: float
+
+
+@dataclass
+class Problem:
+    """The rows, numbered from 0 in `row_id`, and how they are scored. The first model to be fitted settles a step that is not named."""
+
+    session: Session
+    rows: Table
+    source: Any
+    actual: str
+    features: list[str]
+    step: str | None
+    role: str | None  # score or predicted
+    arguments: dict[str, Any]
+
+    @cached_property
+    def frames(self) -> tuple[Any, Any]:
+        """The features and the truth, fetched once."""
+        columns = ", ".join(map(identifier, [*self.features, self.actual]))
+        frame = as_frame(arrow(self.session, f"SELECT {columns} FROM {self.rows} ORDER BY row_id ASC"), self.source)
+        return frame[list(frame.columns[:-1])], frame[frame.columns[-1]]
+
+    def fit(self, model: Any, train: Table, test: Table) -> Fit:
+        """`train` and `test` are queries for `row_id`. A row is in `train` as often as it is to be trained on."""
+        fit = self._by_sql(model, train, test) if isinstance(model, str) else self._by_estimator(model, train, test)
+        role, kind = fit.predictions.column_names[1], str(fit.predictions.schema.types[1])
+        if role != (self.role or role):
+            raise InputError(f"it gives {role}, where {self.step} needs {self.role}.")
+        is_amount = kind.startswith(("double", "float", "decimal"))
+        self.role = role
+        self.step = self.step or (
+            "binary_metrics" if role == "score" else "regression_metrics" if is_amount else "classification_metrics"
+        )
+        return fit
+
+    def _by_estimator(self, model: Any, train: Table, test: Table) -> Fit:
+        import pyarrow as pa
+
+        (features, truth), model = self.frames, _fresh(model)
+        trained, tested = (
+            arrow(self.session, f"FROM {ids} ORDER BY row_id ASC")["row_id"].to_numpy() for ids in (train, test)
+        )
+        inputs, targets, unseen = _taken(features, trained), _taken(truth, trained), _taken(features, tested)
+        start = time.perf_counter()
+        model.fit(inputs, targets)
+        fitted = time.perf_counter()
+        is_classifier = hasattr(model, "classes_")
+        can_score = is_classifier and (hasattr(model, "predict_proba") or hasattr(model, "decision_function"))
+        if can_score and (self.role == "score" or (self.role is None and self._has_a_positive_class())):
+            role, values = "score", self._scores(model, unseen)
+        else:
+            role, values = "predicted", model.predict(unseen)
+            self.step = self.step or ("classification_metrics" if is_classifier else None)
+        done = time.perf_counter()
+        return Fit(pa.table({"row_id": tested, role: as_column(values, len(tested))}), fitted - start, done - fitted)
+
+    def _has_a_positive_class(self) -> bool:
+        count = f"SELECT count(DISTINCT {identifier(self.actual)}) FROM {self.rows}"
+        return self.arguments.get("positive") is not None or bool(self.session.value(count) == 2)
+
+    def _scores(self, model: Any, unseen: Any) -> Any:
+        """The score of the positive class, which is found by its name and never by its place."""
+        classes, positive = [str(label) for label in model.classes_], self.arguments.get("positive")
+        wanted = "is_implied_positive(key)" if positive is None else f"key = label_key({literals([str(positive)])}[1])"
+        keys = f"list_transform({literals(classes)}, lambda label: label_key(label))"
+        matches = self.session.value(inlined(f"SELECT list_transform({keys}, lambda key: {wanted})"))
+        if matches.count(True) != 1:
+            raise InputError(
+                f"it is not plain which of its classes {classes[:8]} is positive. Set positive to one of them."
+            )
+        place = matches.index(True)
+        if hasattr(model, "predict_proba"):
+            return model.predict_proba(unseen)[:, place]
+        if self.step in (None, "binary_metrics"):
+            self.arguments.setdefault("threshold", 0)
+        margins = model.decision_function(unseen)
+        return margins[:, place] if margins.ndim == 2 else margins if place else -margins
+
+    def _by_sql(self, model: str, train: Table, test: Table) -> Fit:
+        """The test rows come without their truth, so the query cannot read it."""
+        features = "".join(f", {identifier(name)}" for name in self.features)
+        start = time.perf_counter()
+        found = arrow(self.session, f"""
+            WITH train AS MATERIALIZED (SELECT row_id{features}, {identifier(self.actual)} FROM {train} JOIN {self.rows} USING (row_id)),
+            test AS MATERIALIZED (SELECT row_id{features} FROM {test} JOIN {self.rows} USING (row_id))
+            FROM {query_source(self.session, inlined(model))}
+        """)  # fmt: skip
+        seconds = time.perf_counter() - start
+        roles = [name for name in ("score", "predicted") if name in found.column_names and name not in self.features]
+        if "row_id" not in found.column_names or not roles:
+            raise InputError("a model in SQL must give test's row_id, and a column named predicted or score.")
+        found = found.select(["row_id", self.role if self.role in roles else roles[0]]).sort_by("row_id")
+        if found["row_id"] != arrow(self.session, f"FROM {test} ORDER BY row_id ASC")["row_id"]:
+            raise InputError("a model in SQL must give exactly one row for each row of test.")
+        return Fit(found, None, seconds)
+
+
+def _fresh(model: Any) -> Any:
+    """An unfitted copy, so that nothing learnt in one fold reaches another."""
+    if not (hasattr(model, "fit") and hasattr(model, "predict")):
+        raise InputError(f"a model is SQL, or has fit and predict. Got a {type(model).__name__}.")
+    return model.__sklearn_clone__() if hasattr(model, "__sklearn_clone__") else copy.deepcopy(model)
+
+
+def _taken(frame: Any, places: Any) -> Any:
+    return frame.take(places) if hasattr(frame, "iloc") else frame[places]

@@ -1,0 +1,88 @@
+"""Rows on their way to a user's model and back."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from .. import catalog, files
+from ..catalog import Column, Step
+from ..errors import Error, InputError
+from ..formulas import inlined
+from ..quoting import identifier
+from ..result import Result
+from ..session import Session
+from ..templates import Table, render
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+def typed(session: Session, table: Table) -> Table:
+    """A model needs numbers, so a text file's columns are cast where every value is one. 01 is a code, and stays text."""
+    texts = [identifier(name) for name, kind in session.columns(table).items() if kind == "VARCHAR"]
+    if not (table.is_text and texts):
+        return table
+    tests = ", ".join(
+        f"CASE WHEN count(TRY_CAST({name} AS DOUBLE)) = 0 OR bool_or(text_fault({name}, '') IS NOT NULL OR regexp_matches({name}, '^0\\d')) THEN 'VARCHAR' "
+        f"WHEN bool_and(regexp_full_match({name}, '-?\\d{{1,18}}')) THEN 'BIGINT' WHEN bool_or(regexp_full_match({name}, '\\d{{16,}}')) THEN 'VARCHAR' ELSE 'DOUBLE' END"
+        for name in texts
+    )
+    kinds = session.value(inlined(f"SELECT [{tests}] FROM {table}"))
+    casts = ", ".join(f"TRY_CAST({name} AS {kind}) AS {name}" for name, kind in zip(texts, kinds, strict=True))
+    return Table(f"(SELECT * REPLACE ({casts}) FROM {table})", table.costly, table.is_small)
+
+
+def stepped(session: Session, name: str, table: Table, **arguments: Any) -> Table:
+    """A step's result, left in DuckDB."""
+    step = catalog.find(name)
+    return session.load(Table(f"({render(step, table, step.bind(arguments), inline=True)})", is_small=table.is_small))
+
+
+def arrow(session: Session, query: str) -> "pa.Table":
+    return session.fetch(query, is_small=False)
+
+
+def registered(session: Session, table: "pa.Table") -> Table:
+    return Table(session.register(table).sql, is_small=table.num_rows < files.SMALL_ROWS)
+
+
+def as_frame(table: "pa.Table", like: Any) -> Any:
+    """A Polars frame for someone who gave one, and otherwise a pandas one."""
+    polars = sys.modules.get("polars")
+    if polars and isinstance(like, polars.DataFrame | polars.LazyFrame):
+        return polars.from_arrow(table)
+    try:
+        return table.to_pandas()
+    except ImportError:
+        raise InputError(
+            "A model gets its rows as a pandas frame, unless the source is a Polars one. Install pandas."
+        ) from None
+
+
+def as_column(values: Any, length: int) -> "pa.Array":
+    import pyarrow as pa
+
+    values = values.ravel() if getattr(values, "shape", None) == (length, 1) and hasattr(values, "ravel") else values
+    if len(values) != length:
+        raise InputError(f"it gave {len(values):,} predictions for {length:,} rows.")
+    return pa.array(values)
+
+
+def plain_result(name: str, data: "pa.Table", keys: Sequence[str] = ()) -> Result:
+    """Rows that a loop gathered, as a result."""
+    columns = tuple(Column(key, "", key=True) for key in keys)
+    step = Step(name, "", "FROM {{ source }}", f"The {name} of a run.", "a row", {}, columns, passes_rows=True)
+    return Result(step, Table(name), {}, data)
+
+
+@contextmanager
+def blaming(place: str) -> Iterator[None]:
+    """Whatever goes wrong in a user's model says where, and ends the run: a score over some folds would mislead."""
+    try:
+        yield
+    except Error as error:
+        error.args = (f"{place}: {error}",)
+        raise
+    except Exception as error:
+        raise InputError(f"{place}: the model raised {type(error).__name__}: {error}") from error

@@ -1,0 +1,206 @@
+"""Cross-validation: fit on each fold's training rows, and score all the out-of-fold predictions together."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from .. import catalog, layout
+from ..errors import InputError, suggestion
+from ..evaluation import Report
+from ..quoting import identifier
+from ..result import Result
+from ..runner import Options, execute, open_tables, opened
+from ..session import Connection, Session
+from ..sources import check_columns
+from ..templates import Table
+from .folds import ADDED, ROLES, Fold, folds_of
+from .models import Problem
+from .tables import arrow, blaming, plain_result, registered, stepped, typed
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+SELECT_BY = {"binary_metrics": "roc_auc", "classification_metrics": "accuracy", "regression_metrics": "rmse"}
+
+
+def cross_validate(
+    source: Any = None,
+    model: Any = None,
+    actual: str | None = None,
+    features: Sequence[str] | None = None,
+    *,
+    id: str | None = None,
+    folds: int | None = None,
+    stratify: str | None = None,
+    entity: str | None = None,
+    repeats: int | None = None,
+    seed: int = 0,
+    fold: str | None = None,
+    split: str | None = None,
+    candidates: Mapping[str, Any] | None = None,
+    select_by: str | None = None,
+    inner_folds: int = 3,
+    step: str | None = None,
+    connection: Connection | str | os.PathLike[str] | None = None,
+    where: str | None = None,
+    query: str | None = None,
+    memory_limit: str | None = None,
+    threads: int | None = None,
+    **step_arguments: Any,
+) -> Report:
+    """Fit a model in each fold, and score its out-of-fold predictions.
+
+    `model` has `fit` and `predict`, and is cloned for each fold, or is a SELECT over the tables `train` and `test`.
+    With `candidates`, a dict of models, each fold picks one by `select_by` from its training rows alone, so the score
+    is that of the whole procedure. `features` defaults to every column that has no other role.
+
+    The source can be the result of assign_folds, holdout_split, bootstrap_samples or backtest_windows, or a table with
+    a `fold` or a `split` column. Otherwise folds are made by assign_folds, whose arguments this takes. `step` scores
+    the predictions, with `step_arguments` such as `positive`, `by` or `weight`.
+
+    The report holds `pool_folds`, `predictions`, and `folds` with each fold's sizes, times and choice.
+    """
+    import pyarrow as pa
+
+    if actual is None or (model is None) == (not candidates):
+        raise InputError("cross_validate: give actual, and either a model or candidates.")
+    if isinstance(source, Result) and source.step.name in ROLES and not (fold or split):
+        fold, split = ROLES[source.step.name]
+        id, entity, stratify = (
+            given or source.arguments.get(name)
+            for name, given in (("id", id), ("entity", entity), ("stratify", stratify))
+        )
+    if (fold or split) and (folds or repeats):
+        raise InputError("cross_validate: the source already has its folds, so give neither folds nor repeats.")
+    by = catalog.argument("by").clean(step_arguments.get("by")) or []
+    roles = [name for name in (actual, id, entity, fold, split, step_arguments.get("weight")) if name]
+    options = Options(connection, where, query, memory_limit, threads)
+    with opened("cross_validate", source, [*roles, *by, *filter(None, [stratify])], options, whole=True) as (
+        session,
+        table,
+    ):
+        columns = list(session.columns(table))
+        unfit = {name.lower() for name in roles} | (ADDED if fold or split else set())
+        features = [features] if isinstance(features, str) else features
+        features = list(features or (name for name in columns if name.lower() not in unfit))
+        check_columns(session, features, columns)
+        _check_names(columns, features, actual, has_folds=bool(fold or split))
+
+        rows = session.load(typed(session, table), "*, row_number() OVER () - 1 AS row_id")
+        dealing = {"id": id or "row_id", "entity": entity, "stratify": stratify, "seed": seed}
+        if not (fold or split):
+            fold, rows = "fold", stepped(session, "assign_folds", rows, **dealing, folds=folds, repeats=repeats)
+            rows = session.load(rows, "* REPLACE (row_number() OVER () - 1 AS row_id)") if repeats else rows
+        role = step and ("score" if "score" in catalog.find(step).arguments else "predicted")
+        problem = Problem(session, rows, source, actual, features, step, role, step_arguments)
+        parts, records = [], []
+        for number, one in enumerate(list(folds_of(session, rows, fold, split)), start=1):
+            record: dict[str, Any] = {"fold": one.name, "train_rows": one.train_rows, "test_rows": one.test_rows}
+            with blaming(f"cross_validate: {one.name}"):
+                if candidates:
+                    record["candidate"], record["inner_score"] = _select(
+                        problem, candidates, one, select_by, dealing | {"folds": inner_folds}
+                    )
+                fit = problem.fit(candidates[record["candidate"]] if candidates else model, one.train, one.test)
+            records.append(record | {"fit_seconds": fit.fit_seconds, "predict_seconds": fit.predict_seconds})
+            parts.append(fit.predictions.append_column("duckeval_part", pa.repeat(number, len(fit.predictions))))
+        return _report(problem, parts, records, [name for name in features if name not in by])
+
+
+def _check_names(columns: Sequence[str], features: Sequence[str], actual: str, has_folds: bool) -> None:
+    lowered = {name.lower() for name in columns}
+    if not features or actual.lower() in {name.lower() for name in features}:
+        raise InputError(f'cross_validate: name one feature or more, and not the truth, "{actual}".')
+    if "fold" in lowered and not has_folds:
+        raise InputError('cross_validate: the source has a column "fold". Give fold="fold" to use it, or leave it out.')
+    for name in lowered & {"row_id"}:
+        raise InputError(f'cross_validate: the name "{name}" is needed for the rows\' numbers. Rename that column.')
+
+
+def _predicted_rows(problem: Problem, parts: Sequence["pa.Table"], without: Sequence[str]) -> Table:
+    import pyarrow as pa
+
+    session = problem.session
+    predictions = registered(session, pa.concat_tables(parts, promote_options="permissive"))
+    left_out = {name.lower() for name in [*without, "row_id", str(problem.role)]}
+    kept = "".join(
+        f"src.{identifier(name)}, " for name in session.columns(problem.rows) if name.lower() not in left_out
+    )
+    rows = f"(SELECT {kept}found.* FROM {predictions} AS found JOIN {problem.rows} AS src USING (row_id))"
+    return Table(rows, is_small=predictions.is_small)
+
+
+def _scored(session: Session, name: str, rows: Table, arguments: Mapping[str, Any]) -> Result:
+    step = catalog.find(name)
+    return execute(session, step, rows, open_tables(session, step, step.bind(arguments)))
+
+
+def _select(
+    problem: Problem, candidates: Mapping[str, Any], outer: Fold, metric: str | None, dealing: Mapping[str, Any]
+) -> tuple[str, float]:
+    """The best candidate on a fold's validation rows or, if it has none, by cross-validation within its training rows."""
+    import pyarrow as pa
+
+    session = problem.session
+    if outer.validation:
+        inner = [(outer.train, outer.validation)]
+    else:
+        used = ", ".join(
+            map(
+                identifier,
+                {name.lower() for name in ["row_id", *filter(None, map(dealing.get, ("id", "entity", "stratify")))]},
+            )
+        )
+        training = Table(
+            f"(SELECT {used} FROM {problem.rows} SEMI JOIN {outer.train} USING (row_id))",
+            is_small=problem.rows.is_small,
+        )
+        dealt = stepped(session, "assign_folds", training, **dealing)
+        inner = [(one.train, one.test) for one in folds_of(session, dealt, "fold", None)]
+    parts = []
+    for place, (name, model) in enumerate(candidates.items()):
+        with blaming(f'candidate "{name}"'):
+            fits = [problem.fit(model, *sides).predictions for sides in inner]
+        parts += [part.append_column("duckeval_part", pa.repeat(place, len(part))) for part in fits]
+
+    step = catalog.find(str(problem.step))
+    better = {column.name: column.better for column in step.columns if column.better}
+    metric = metric or SELECT_BY.get(step.name, "")
+    if metric not in better:
+        raise InputError(f"select_by must name a metric of {step.name}. {suggestion(metric, better, 'metrics')}")
+    arguments = {**problem.arguments, "actual": problem.actual, str(problem.role): problem.role, "by": "duckeval_part"}
+    scores = zip(
+        candidates, _scored(session, step.name, _predicted_rows(problem, parts, []), arguments)[metric], strict=True
+    )
+    if not (defined := [(name, score) for name, score in scores if score is not None]):
+        raise InputError(f"{metric} is undefined for every candidate, so none can be chosen.")
+    return (max if better[metric] == "higher" else min)(defined, key=lambda pair: pair[1])
+
+
+def _report(
+    problem: Problem, parts: Sequence["pa.Table"], records: list[dict[str, Any]], features: Sequence[str]
+) -> Report:
+    import pyarrow as pa
+
+    session, rows = problem.session, _predicted_rows(problem, parts, features)
+    arguments = {"step": problem.step, "actual": problem.actual, str(problem.role): problem.role, **problem.arguments}
+    pooled = _scored(session, "pool_folds", rows, {"fold": "duckeval_part", **arguments})
+    predictions = arrow(session, f"SELECT * EXCLUDE (duckeval_part, row_id) FROM {rows} ORDER BY row_id ASC")
+    folds = plain_result("folds", pa.Table.from_pylist(records), ["fold"])
+    report = Report(
+        "cross_validation",
+        "",
+        {"pool_folds": pooled, "folds": folds, "predictions": plain_result("predictions", predictions)},
+    )
+    report.notes.append(
+        f"{len(predictions):,} out-of-fold predictions in {len(folds):,} folds, scored by {problem.step}."
+    )
+    counts = {"rows", "dropped", *(column.name for column in catalog.find(str(problem.step)).columns if column.count)}
+    figures = layout.table(pooled, "Pooled, and over folds", pooled.columns, len(pooled))
+    place = pooled.columns.index("metric")
+    rows_shown = [row for row in figures.rows if row[place] not in counts]
+    report.sections += [replace(figures, rows=rows_shown), layout.table(folds, "Folds", folds.columns, 25)]
+    if "candidate" in folds.columns:
+        report.findings.append("Report the pooled figures. Each inner_score chose its candidate, and flatters it.")
+    return report

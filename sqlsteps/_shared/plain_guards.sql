@@ -1,0 +1,28 @@
+{# tally (by_1…, fault, row_count, weight, …) → checked (the same, with slice), slices #}
+guard AS (
+    SELECT CASE
+        {% include "row_guard.sql" %}
+        ELSE true
+    END AS passed
+    FROM (
+        SELECT
+            {% include "fault_totals.sql" %}
+        FROM tally
+    )
+),
+
+checked AS MATERIALIZED (
+    SELECT
+        {% include "slice_number.sql" %}
+        tally.*
+    FROM guard
+    LEFT JOIN tally ON true
+    WHERE passed
+),
+
+slices AS MATERIALIZED (
+    SELECT
+        {% include "slice_totals.sql" %}
+    FROM checked
+    GROUP BY slice
+),
