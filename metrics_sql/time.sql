@@ -16,3 +16,7 @@ CREATE OR REPLACE MACRO time_fault(moment, raw, column_name) AS
 -- A moment, less a duration. Counted from the next day, so that the end of a month leads to the end of another.
 CREATE OR REPLACE MACRO moment_before(moment, duration) AS
     epoch_us(make_timestamp(moment::BIGINT) + INTERVAL 1 DAY - duration - INTERVAL 1 DAY);
+
+-- A moment for a message.
+CREATE OR REPLACE MACRO moment_text(moment, is_number) AS
+    if(is_number, printf('%.15g', moment), replace(make_timestamp(TRY_CAST(moment AS BIGINT))::VARCHAR, ' 00:00:00', ''));

@@ -8,14 +8,14 @@ import duckeval
 days = pd.date_range("2026-01-01", periods=140)
 random = np.random.default_rng(0)
 sales = pd.concat(
-    pd.DataFrame({"shop": shop, "day": days, "sold": random.poisson(size * np.where(days.dayofweek >= 5, 1.5, 1))})
+    pd.DataFrame({"shop": shop, "day": days, "sold": random.poisson(size * np.where(days.day_of_week >= 5, 1.5, 1))})
     for shop, size in (("harbour", 20), ("market", 80), ("station", 300))
 )
 
 
 def weekday_mean(history, future):
     """The mean of the same day of the week, over the training window."""
-    return future.day.dt.dayofweek.map(history.groupby(history.day.dt.dayofweek).sold.mean())
+    return future.day.dt.day_of_week.map(history.groupby(history.day.dt.day_of_week).sold.mean())
 
 
 models = {"naive": "naive", "last week": "seasonal_naive", "weekday mean": weekday_mean}

@@ -2,7 +2,7 @@
    seasonal naive forecast over each series' history, up to each cutoff. #}
 changes AS (
     SELECT
-        series, moment, raw_time, fault,
+        series, moment, isnan(actual) OR moment IS NULL AS is_faulty,
         actual - lag(actual, {{ season }}) OVER onwards AS change,
         moment - lag(moment) OVER onwards AS stride
     FROM duckeval_history
@@ -18,8 +18,8 @@ cutoff_keys AS MATERIALIZED (
 scales AS MATERIALIZED (
     SELECT
         series_key, cutoff, count(change) AS changes, avg(abs(change)) AS scale, avg(change * change) AS squared_scale,
-        max(fault) AS fault, min(stride) AS least_stride, max(stride) AS most_stride,
-        arg_min(raw_time, stride) AS closest_time, arg_max(raw_time, stride) AS time_after_gap
+        bool_or(is_faulty) AS is_faulty, min(stride) AS least_stride, max(stride) AS most_stride,
+        arg_min(moment, stride) AS closest, arg_max(moment, stride) AS after_gap
     FROM changes
     JOIN cutoff_keys USING (series)
     WHERE moment IS NULL OR moment {% if cutoff %}<={% else %}<{% endif %} cutoff
@@ -29,14 +29,18 @@ scales AS MATERIALIZED (
 -- Months differ in length, and days do under daylight saving, but never by half.
 history_guard AS (
     SELECT CASE
-        WHEN max(fault) IS NOT NULL THEN error(concat('input: {{ this }}: the history has ', left(max(fault), 300), '. Correct such rows.'))
+        WHEN bool_or(is_faulty) THEN error(concat(
+            'input: {{ this }}: in ', count(DISTINCT series_key) FILTER (is_faulty), ' series, such as ', min(series_key) FILTER (is_faulty),
+            ', the history lacks a finite number in column ', {{ actual.text }}, ' or a time in column ', {{ time.text }},
+            '. Correct such rows. Setting missing to ''drop'' passes over missing values.'
+        ))
         WHEN min(least_stride) = 0 THEN error(concat(
-            'input: {{ this }}: the history repeats a time, such as ', arg_min(concat(closest_time, ' in series ', series_key), least_stride),
+            'input: {{ this }}: the history repeats a time, such as ', arg_min(concat(moment_text(closest, is_number), ' in series ', series_key), least_stride),
             '. Give one value for each series and time{% if not series %}, or name the series column{% endif %}.'
         ))
         {% if gaps == 'error' %}
         WHEN max(safe_ratio(most_stride, least_stride)) > 1.5 THEN error(concat(
-            'input: {{ this }}: the history has a gap before ', arg_max(concat(time_after_gap, ' in series ', series_key), safe_ratio(most_stride, least_stride)),
+            'input: {{ this }}: the history has a gap before ', arg_max(concat(moment_text(after_gap, is_number), ' in series ', series_key), safe_ratio(most_stride, least_stride)),
             ', where the seasonal lag would slip. Add the missing times, or set gaps to ''ignore'' if steps are uneven by design.'
         ))
         {% endif %}
@@ -48,4 +52,5 @@ history_guard AS (
     END AS passed
     FROM (SELECT DISTINCT series_key, cutoff FROM forecasts)
     LEFT JOIN scales USING (series_key, cutoff)
+    CROSS JOIN (SELECT TRY_CAST(raw_time AS DOUBLE) IS NOT NULL AS is_number FROM input_rows LIMIT 1)
 ),

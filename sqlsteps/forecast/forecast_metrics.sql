@@ -29,15 +29,19 @@ constant_series = { meaning = "Series with a constant history, which mase and rm
 {% set forecasts = true %}
 WITH
 {% if history %}
+-- Its rows are sorted, so they are kept narrow: a value that cannot be used is NaN, and a time NULL.
 duckeval_history AS {{ history.storage }} (
     SELECT
         {% if series %}src.{{ series }}{% else %}1{% endif %} AS series,
-        src.{{ time }} AS raw_time,
         moment_of(src.{{ time }}) AS moment,
-        if_finite(TRY_CAST(src.{{ actual }} AS DOUBLE)) AS actual,
-        coalesce(time_fault(moment_of(src.{{ time }}), src.{{ time }}, {{ time.text }}), {% if missing == 'drop' %}text_fault(src.{{ actual }}, {{ actual.text }}){% else %}number_fault(
-            isfinite(TRY_CAST(src.{{ actual }} AS DOUBLE)), TRY_CAST(src.{{ actual }} AS DOUBLE), src.{{ actual }}, {{ actual.text }}, 'an infinite value'
-        ){% endif %}) AS fault
+        coalesce(
+            if_finite(TRY_CAST(src.{{ actual }} AS DOUBLE)),
+            {% if missing == 'drop' %}
+            CASE WHEN NOT (is_missing_value(src.{{ actual }}) OR is_missing_number(src.{{ actual }})) THEN 'nan'::DOUBLE END
+            {% else %}
+            'nan'::DOUBLE
+            {% endif %}
+        ) AS actual
     FROM {{ history }} AS src
 ),
 

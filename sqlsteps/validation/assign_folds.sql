@@ -38,7 +38,7 @@ shuffled AS (
             {% if entity %}
             PARTITION BY repeat, stratum ORDER BY stratum_rows DESC, size DESC,
             {% else %}
-            {% if repeats %}PARTITION BY repeat {% endif %}ORDER BY stratum ASC,
+            {% if repeats %}PARTITION BY repeat {% endif %}ORDER BY {% if stratify %}stratum ASC,{% endif +%}
             {% endif %}
             shuffle_place(concat({{ seed }}, ' ', repeat), unit) ASC
         ) - 1 AS turn
