@@ -96,7 +96,12 @@ def test_backtests_of_m4_give_the_submitted_benchmarks():
         (lambda f: f, lambda h: h.drop(47), {}, "a gap before 8 in series b"),
         (lambda f: f, lambda h: h, {"season": 30}, "3 series, such as a, have no more history"),
         (lambda f: f, lambda h: h[:80], {}, "1 series, such as c, have no more history"),
-        (lambda f: f, lambda h: h.assign(y=h.y.where(h.ds != 3)), {}, 'in 3 series, such as a, the history lacks a finite number in column "y"'),
+        (
+            lambda f: f,
+            lambda h: h.assign(y=h.y.where(h.ds != 3)),
+            {},
+            'in 3 series, such as a, the history lacks a finite number in column "y"',
+        ),
         (lambda f: f.assign(ds="soon"), lambda h: h, {}, "no number, date or timestamp"),
     ],
 )
