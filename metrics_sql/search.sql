@@ -43,3 +43,15 @@ CREATE OR REPLACE MACRO direction_by_name(name) AS
         WHEN regexp_matches(name, '(?i)loss|error|deviance|entropy|brier|nloglik|perplexity|hinge|(^|[^a-z])(r?msl?e|mae|s?mape|mphe|ece|mce|l1|l2|huber|quantile|poisson|gamma|tweedie)($|[^a-z])') THEN 'lower'
         WHEN regexp_matches(name, '(?i)score|accuracy|precision|recall|auc|ndcg|(^|[^a-z])(acc|f1|r2|map|mrr|m?iou|dice)($|[^a-z])') THEN 'higher'
     END;
+
+-- Aggregate: the narrowest type that loses nothing of a column of text.
+CREATE OR REPLACE MACRO type_of_text(text) AS
+    CASE
+        WHEN bool_and(regexp_full_match(text, '\d{4}-\d\d-\d\d') AND (text IS NULL OR TRY_CAST(text AS DATE) IS NOT NULL)) THEN 'DATE'
+        WHEN bool_and(regexp_full_match(text, '\d{4}-\d\d-\d\d[ T][\d:.]+') AND (text IS NULL OR TRY_CAST(text AS TIMESTAMP) IS NOT NULL)) THEN 'TIMESTAMP'
+        WHEN count(TRY_CAST(text AS DOUBLE)) = 0
+            OR bool_or(TRY_CAST(text AS DOUBLE) IS NULL AND NOT spells_no_number(text) OR regexp_matches(text, '^0\d')) THEN 'VARCHAR'
+        WHEN bool_and(regexp_full_match(text, '-?\d{1,18}')) THEN 'BIGINT'
+        WHEN bool_or(regexp_full_match(text, '\d{16,}')) THEN 'VARCHAR'
+        ELSE 'DOUBLE'
+    END;

@@ -161,10 +161,9 @@ class Step:
             names += inner.columns_read(inner.bind({**own, **values["args"]}))
         return names
 
-    def reads_every_column(self, values: Mapping[str, Any]) -> bool:
-        if self.wraps:
-            return find(values["step"]).reads_every_column({})
-        return self.passes_rows or self.reads_result or any(one.kind == "sql" for one in self.arguments.values())
+    def runs_users_sql(self, values: Mapping[str, Any]) -> bool:
+        step = find(values["step"]) if self.wraps else self
+        return any(one.kind == "sql" for one in step.arguments.values())
 
     def tables_named(self, values: Mapping[str, Any]) -> list[str]:
         names: list[str] = []

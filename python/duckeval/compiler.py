@@ -13,7 +13,7 @@ from . import files
 from .catalog import Step, summary_steps
 from .errors import InputError
 from .quoting import identifier, literal, literals
-from .templates import ENVIRONMENT, constants, whole_template
+from .templates import AS_TEXT, ENVIRONMENT, SNIFFED, constants, whole_template
 
 
 class Compiler:
@@ -129,7 +129,11 @@ class Compiler:
                     for pattern, reader, _ in files.READERS
                 )
                 table = f"if(regexp_matches({value}, {literal(files.QUALIFIED_NAME)}), {value}, duckeval_name({value}))"
-                return f"CASE{readers} ELSE concat('query_table(', duckeval_text({table}), ')') END"
+                text = f"CASE{readers} ELSE concat('query_table(', duckeval_text({table}), ')') END"
+                if self.step.wraps:
+                    names = literals(step.name for step in summary_steps() if step.runs_users_sql({}))
+                    return f"replace({text}, '{AS_TEXT}', if(step IN {names}, '{SNIFFED}', '{AS_TEXT}'))"
+                return f"replace({text}, '{AS_TEXT}', '{SNIFFED}')" if self.step.runs_users_sql({}) else text
             case "column" | "name":
                 return f"duckeval_name({value})"
             case "sql":

@@ -37,7 +37,9 @@ def from_duckdb(error: Exception, doing: str) -> Error:
 
 def without_excerpt(message: str) -> str:
     """Cut what DuckDB adds about SQL that the user did not write and reader options they cannot set."""
-    return re.split(r"\n+(?:LINE \d+:|Possible (?:fixes|Solution)|The search space)", message)[0].strip()
+    return re.split(r"\n+(?:LINE \d+:|Possible (?:fixes|Solution)|The search space|\s*Candidate functions)", message)[
+        0
+    ].strip()
 
 
 def suggestion(name: str, known: Iterable[str], what: str) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from .errors import InputError, suggestion
 from .quoting import identifier, literal
-from .templates import Table
+from .templates import AS_TEXT, SNIFFED, Table
 
 COMPRESSED = r"(\.gz|\.zst)?$"
 # Text is read as text and cast by its role: a sniffed type turns a late 0.7 into 1, and 01 into 1. Nor may the
@@ -48,11 +48,7 @@ def named(name: str) -> Table:
     for pattern, reader, costly in READERS:
         if re.search(pattern, name):
             # A file that is there is meant as it is spelt, even if its name looks like a pattern.
-            return Table(
-                reader.format(literal(glob.escape(name) if Path(name).is_file() else name)),
-                costly,
-                is_text=is_text_file(name),
-            )
+            return Table(reader.format(literal(glob.escape(name) if Path(name).is_file() else name)), costly)
     return Table(table_name(name))
 
 
@@ -84,11 +80,10 @@ def filtered(name: str, table: Table, condition: str) -> Table:
     if not is_text_file(name):
         return replace(table, sql=f"(FROM {table} WHERE (\n{condition}\n))")
     # The condition sees numbers and dates as such, while the step still reads every column as text.
-    typed = table.sql.replace("all_varchar = true", "sample_size = -1, files_to_sniff = -1")
+    typed = table.sql.replace(AS_TEXT, SNIFFED)
     return Table(
         f"(SELECT text_rows.* FROM {table} AS text_rows\n"
         f"POSITIONAL JOIN (SELECT (\n{condition}\n) AS duckeval_kept FROM {typed}) WHERE duckeval_kept)",
         costly=True,
         is_small=table.is_small,
-        is_text=True,
     )

@@ -26,7 +26,7 @@ class Result:
         self.step = step
         self.arguments = arguments
         self.data = data
-        self.is_text = source.is_text and step.passes_rows
+        self.like = source.like if step.passes_rows else None
         self._source = source
 
     @property

@@ -27,7 +27,7 @@ def open_source(
         raise InputError(f"{session.task}: give a source (a file, a table or a frame), or a query.")
     if isinstance(source, Result):
         table = open_source(session, source.to_arrow(), wanted, whole=whole, where=where)
-        return dataclasses.replace(table, is_text=source.is_text)
+        return dataclasses.replace(table, like=source.like)
     if isinstance(source, Table):
         name, table = "", source
         check_columns(session, wanted, session.columns(table))
@@ -154,6 +154,7 @@ def _in_memory(session: Session, source: Any, wanted: Sequence[str], *, whole: b
         return [column for name, column in names.items() if whole or name in chosen]
 
     pandas, polars = sys.modules.get("pandas"), sys.modules.get("polars")
+    like = None
     try:
         if isinstance(source, duckdb.DuckDBPyRelation):
             source = source.project(", ".join(map(identifier, needed(source.columns))))
@@ -165,8 +166,10 @@ def _in_memory(session: Session, source: Any, wanted: Sequence[str], *, whole: b
         elif pandas and isinstance(source, pandas.DataFrame):
             source = source.reset_index() if any(set(source.index.names) - set(source.columns)) else source
             table = pa.Table.from_pandas(source[needed(list(source.columns))], preserve_index=False)
+            like = source.head(0).copy() if whole else None
         elif polars and isinstance(source, polars.DataFrame | polars.LazyFrame):
             table = pa.table(source.lazy().select(polars.nth(_places(source, needed))).collect())
+            like = source.lazy().clear().collect() if whole else None
         elif isinstance(source, pa.Table | pa.RecordBatch):
             table = pa.table(source.select(needed(source.column_names)))
         elif hasattr(source, "__arrow_c_stream__") or hasattr(source, "scanner"):
@@ -181,7 +184,7 @@ def _in_memory(session: Session, source: Any, wanted: Sequence[str], *, whole: b
             )
     except (pa.ArrowException, TypeError, ValueError) as error:
         raise InputError(f"{session.task}: the columns do not make a table: {error}") from None
-    return dataclasses.replace(session.register(table), is_small=table.num_rows < files.SMALL_ROWS)
+    return dataclasses.replace(session.register(table), is_small=table.num_rows < files.SMALL_ROWS, like=like)
 
 
 def _places(frame: Any, needed: Any) -> list[int]:

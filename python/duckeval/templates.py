@@ -4,7 +4,7 @@ import math
 import re
 import textwrap
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 
@@ -21,6 +21,8 @@ INCLUDE = re.compile(r'^( *)\{% include "(.+?)" %\}\n', re.M)
 LIST_LINE = re.compile(r"^( *\{\{ (\w+) \| each\(.*\) \}\}\n)", re.M)
 # Jinja would strip the indentation before a tag that SQL follows on the same line.
 INLINE_IF = re.compile(r"^( +)\{% (?=if [^%]*%\}.)", re.M)
+# A step reads a text file as text. A user's own SQL needs types, and gets those that fit the whole file.
+AS_TEXT, SNIFFED = "all_varchar = true", "sample_size = -1, files_to_sniff = -1"
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,9 @@ class Table:
     sql: str
     costly: bool = False
     is_small: bool = False
-    is_text: bool = False  # it comes from a text file, whose numbers have not been cast
+    like: Any = field(
+        default=None, compare=False
+    )  # for rows from a pandas or Polars frame: an empty one with its types
 
     def __str__(self) -> str:
         return self.sql
@@ -168,6 +172,8 @@ def render(step: Step, source: Table, values: Mapping[str, Any], *, inline: bool
         bound = inner.bind({**values.get("args", {}), **given, "by": slices})
         return render(inner, Table(table, is_small=source.is_small), bound, inline=inline)
 
+    if step.runs_users_sql(values):
+        source = replace(source, sql=source.sql.replace(AS_TEXT, SNIFFED))
     arguments = {
         name: Value(
             step.arguments[name], formulas.inlined(value) if inline and step.arguments[name].kind == "sql" else value

@@ -1,7 +1,7 @@
 /*
 summary = "For each test row of backtest_windows, the last training value at the same point of the season."
 row = "a test row"
-takes = ["source", "actual", "time", "series", "season"]
+takes = ["source", "actual", "time", "series", "season", "history", "gaps"]
 
 [columns]
 duckeval_row = { meaning = "The row's number in the source." }
@@ -17,6 +17,23 @@ input_rows AS (
     FROM {{ source }} AS src
 ),
 
+-- A gap anywhere, among the test rows too, would put the season out of step.
+guard AS (
+    SELECT CASE WHEN {{ gaps }} = 'ignore' OR count(*) = 0 THEN true ELSE error(concat(
+        'input: backtest: {% if series %}series ', min(series), '{% else %}the series{% endif %} has a gap, where the seasonal lag would slip. ',
+        'Add the missing times, or set gaps to ''ignore'' if steps are uneven by design.'
+    )) END AS passed
+    FROM (
+        SELECT series
+        FROM (
+            SELECT series, moment - lag(moment) OVER (PARTITION BY series ORDER BY moment ASC) AS stride
+            FROM (SELECT {% if series %}src.{{ series }}{% else %}1{% endif %} AS series, moment_of(src.{{ time }}) AS moment FROM {{ history }} AS src)
+        )
+        GROUP BY series
+        HAVING safe_ratio(max(stride), min(stride)) > 1.5
+    )
+),
+
 last_season AS (
     SELECT "window", series, actual, row_number() OVER (PARTITION BY "window", series ORDER BY moment DESC) AS back
     FROM input_rows
@@ -27,6 +44,6 @@ last_season AS (
 SELECT duckeval_row, CASE WHEN back IS NOT NULL THEN last_season.actual ELSE error(concat(
     'input: backtest: window ', test."window", {% if series %}' of series ', test.series, {% endif %}' trains on less than a season of {{ season }}. Set min_size or size to that or more.'
 )) END AS predicted
-FROM (FROM input_rows WHERE split = 'test') AS test
+FROM (FROM input_rows WHERE split = 'test' AND (SELECT passed FROM guard)) AS test
 LEFT JOIN last_season
     ON last_season."window" = test."window" AND last_season.series = test.series AND back = {{ season }} - (horizon - 1) % {{ season }}

@@ -1,5 +1,6 @@
 {# The body of a CTE: the table named by `rows` → a row for each figure (by_1…, slice_values, metric, part, value, n, place).
-   In a table with a metric column, the other columns are parts of that metric; otherwise each column is a metric. #}
+   In a table with a metric column, the other columns are parts of that metric; otherwise each column is a metric.
+   The value of a result of pool_folds is its pooled one. #}
 SELECT
     {{ by | each('by_{i},') }}
     {% include "slice_values.sql" %}
@@ -14,7 +15,7 @@ SELECT
     {% endif %}
     CASE figure_of(fields['direction']) WHEN 1 THEN 'higher' WHEN -1 THEN 'lower' END AS own_direction,
     lower(coalesce(fields['metric'], entry['key'])) AS metric,
-    if(fields['metric'] IS NULL, 'value', lower(entry['key'])) AS part,
+    if(fields['metric'] IS NULL OR entry['key'] = 'pooled', 'value', lower(entry['key'])) AS part,
     figure_of(entry['value']) AS value,
     TRY_CAST(coalesce(fields['n'], fields['support']) AS DOUBLE) AS n,
     place

@@ -23,7 +23,7 @@ rules AS MATERIALIZED (
     SELECT
         rule, rule_place, words.operator,
         lower(words.metric) AS metric,
-        coalesce(nullif(lower(words.part), ''), 'value') AS part,
+        if(lower(words.part) IN ('', 'pooled'), 'value', lower(words.part)) AS part,
         {% if baseline %}part = 'change'{% else %}false{% endif %} AS is_change,
         figure_of(words.bound) AS bound,
         list_transform(regexp_extract_all(words.scope, '(?i)((?:''[^'']*''|"[^"]*"|.)+?)(?: +and +|$)', 1), lambda term: {

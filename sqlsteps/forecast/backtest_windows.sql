@@ -5,7 +5,7 @@ passes_rows = true
 convention = """
 The last window ends with the data, and earlier ones step back by `stride`. Spans are all numbers or all durations.
 Numbers count a series' different times, so each series has cutoffs of its own. Durations such as '7 days' give all series
-the same cutoffs, and suit irregular events. Rows of one time stay together. A series is in a window only if it has rows
+the same cutoffs, and suit irregular events; for times with a zone, a day is 24 hours. Rows of one time stay together. A series is in a window only if it has rows
 on both sides of it, and one that is in no window is refused. The result is limited to 200 million rows."""
 takes = ["source", "time", "horizon", "series", "stride", "size", "min_size", "gap", "windows"]
 

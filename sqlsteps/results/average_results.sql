@@ -61,6 +61,8 @@ result AS MATERIALIZED (
 verdict AS (
     SELECT CASE
         {% include "figure_guards.sql" %}
+        WHEN list_contains([{{ by | each('lower({text})', ', ') }}]::VARCHAR[], lower({{ run.name }}))
+            THEN error('input: average_results: the column of runs is also in by, so nothing would be averaged.')
         WHEN ({{ method }} = 'robust') <> ({{ main }} IS NOT NULL) THEN error('input: average_results: main and the method robust go together. Give both or neither.')
         {% if weight and not method == 'weighted' %}
         WHEN true THEN error('input: average_results: weight is for the method weighted.')

@@ -2,8 +2,8 @@
 summary = "Your own SQL aggregate as a metric, which can be sliced, pooled, bootstrapped and gated."
 row = "a slice"
 convention = """
-The aggregate is SQL, and runs as you wrote it; it can call the formulas. A text file's columns reach it as text, so cast
-them, or read the file through `query`. An aggregate passes over NULLs without a word, so a NULL in a column that it names
+The aggregate is SQL, and runs as you wrote it; it can call the formulas. A text file's columns reach it with the types
+that fit the whole file. An aggregate passes over NULLs without a word, so a NULL in a column that it names
 stops the step, unless `missing` is drop or keep. A weight must be a whole number, and repeats its row."""
 takes = ["source", "name", "aggregate", "direction", "weight", "by", "missing"]
 
@@ -13,7 +13,7 @@ ranges = "Its column has the name that you give."
 
 [arguments]
 name = { kind = "name", required = true, help = "What to call the metric." }
-aggregate = { kind = "sql", required = true, help = "A SQL aggregate over the source's columns, such as avg(abs(y - estimate) < 5)." }
+aggregate = { kind = "sql", required = true, help = "A SQL aggregate over the source's columns, such as avg((abs(y - estimate) < 5)::INTEGER)." }
 direction = { kind = "choice", choices = ["higher", "lower"], help = "Which way is better, if either is." }
 missing = { choices = ["error", "drop", "keep"], help = "What a NULL in a column that the aggregate names does: stop the step, drop its row, or reach the aggregate." }
 

@@ -178,3 +178,95 @@ def test_a_global_forecaster_is_called_once_a_window():
 def test_what_a_backtest_refuses(forecaster, arguments, message):
     with pytest.raises(duckeval.InputError, match=message):
         duckeval.backtest(SALES, forecaster, **SERIES, **arguments)
+
+
+class Spy:
+    """Keeps what the last of its clones was fitted on."""
+
+    seen = None
+
+    def fit(self, features, truth):
+        Spy.seen = features
+
+    def predict(self, features):
+        return np.zeros(len(features))
+
+
+NOISE = pd.DataFrame(
+    {"id": range(60), "x": np.arange(60.0) % 7, "y": np.arange(60.0) ** 2 % 11, "band": np.arange(60) % 2}
+)
+
+
+def test_columns_with_a_role_are_no_default_features_and_others_are():
+    rows = NOISE.assign(repeat=NOISE.band, horizon=1)
+    for source, given in (
+        (rows, {"id": "id", "stratify": "band"}),
+        (duckeval.assign_folds(rows, id="id", stratify="band"), {"fold": "fold"}),
+    ):
+        assert duckeval.cross_validate(source, Spy(), "y", **given)["folds"]["train_rows"] == [48] * 5
+        assert list(Spy.seen.columns) == ["x", "repeat", "horizon"]
+    assert duckeval.cross_validate(NOISE, Spy(), "y", repeats=2)["predictions"]["source_row"] == list(range(60)) * 2
+
+
+def test_a_model_gets_the_types_that_were_given():
+    rows = NOISE.assign(
+        kind=pd.Categorical.from_codes(NOISE.band, ["z", "a", "unused"]),
+        code=NOISE.band.astype("category"),
+        flag=pd.array([True, None] * 30, "boolean"),
+        at=pd.date_range("2026-01-01", periods=60, tz="Europe/Paris"),
+        postcode="94110",
+    )
+    duckeval.cross_validate(duckeval.assign_folds(rows, id="id"), Spy(), "y")
+    pd.testing.assert_frame_equal(
+        Spy.seen, rows.drop(columns=["id", "y"]).loc[Spy.seen.index], check_index_type=False, check_freq=False
+    )
+    frame = pl.from_pandas(rows)
+    duckeval.cross_validate(frame, Spy(), "y", id="id")
+    assert Spy.seen.schema == frame.drop("id", "y").schema
+    report = duckeval.backtest(
+        rows.assign(y=rows["at"].dt.day), lambda _, future: future["at"].dt.day, actual="y", time="at", horizon=9
+    )
+    assert report["forecast_metrics"]["mae"] == [0]
+
+
+def test_a_stored_split_is_read_as_it_was_made(tmp_path):
+    NOISE.assign(day="2026-01-02").to_csv(tmp_path / "rows.csv", index=False)
+    duckeval.bootstrap_samples(tmp_path / "rows.csv", id="id", samples=3).save(tmp_path / "samples.parquet")
+    for given in ({"split": "split"}, {"fold": "sample"}):
+        assert (
+            duckeval.cross_validate(tmp_path / "samples.parquet", Spy(), "y", id="id", **given)["folds"]["train_rows"]
+            == [60] * 3
+        )
+    assert [kind.kind for kind in Spy.seen.dtypes] == ["f", "i", "M"]
+    with pytest.raises(duckeval.InputError, match='0 in column "band" is on two sides of a fold'):
+        duckeval.cross_validate(NOISE, Spy(), "y", fold="x", entity="band")
+
+
+def test_what_cannot_be_scored_together_is_refused():
+    candidates = {"probabilities": LogisticRegression(), "margins": RidgeClassifier()}
+    with pytest.raises(duckeval.InputError, match="cannot be scored together"):
+        duckeval.cross_validate(NOISE, candidates=candidates, actual="band", features=["x"])
+    with pytest.raises(duckeval.InputError, match='need the name "predicted"'):
+        duckeval.cross_validate(NOISE.rename(columns={"y": "predicted"}), Ridge(), "predicted")
+
+
+def test_dropped_rows_are_not_trained_on_and_the_result_feeds_other_steps():
+    rows = NOISE.assign(y=NOISE.y.where(NOISE.id > 2))
+    mine = {"step": "custom_metric", "name": "most", "aggregate": "max(y - predicted)", "missing": "drop"}
+    assert figures(duckeval.cross_validate(rows, Spy(), "y", **mine), "most")["pooled"] == rows.y.max()
+    report = duckeval.cross_validate(rows, Ridge(), "y", missing="drop")
+    assert figures(report, "dropped")["pooled"] == 3
+    assert duckeval.combine_metrics(report["pool_folds"], weights={"mae": 1})["fitness"] == [
+        -figures(report, "mae")["pooled"]
+    ]
+
+
+def test_a_backtest_starts_where_there_is_a_season_and_refuses_a_late_gap():
+    rows, given = (
+        pd.DataFrame({"t": range(28), "y": np.arange(28) % 7}),
+        {"actual": "y", "time": "t", "horizon": 7, "season": 7},
+    )
+    report = duckeval.backtest(rows, "seasonal_naive", **given)
+    assert_has(report["forecast_metrics"].row(), forecasts=2, mae=0)
+    with pytest.raises(duckeval.InputError, match="has a gap"):
+        duckeval.backtest(rows.drop(25), "seasonal_naive", **given, windows=1)

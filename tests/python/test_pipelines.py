@@ -224,3 +224,10 @@ def test_a_script_that_cannot_write_a_file_keeps_the_tables(folder):
     (folder / "figures.csv").mkdir()
     program("duckdb", "warehouse.duckdb", input=script, status=1)
     assert stored() == [{"state": "old"}]
+
+
+@pytest.mark.parametrize(("default", "own"), [('run = "texture"', ""), ("", 'args = { run = "texture" }')])
+def test_an_argument_that_is_named_like_a_key(folder, default, own):
+    text = CHAIN.replace("[defaults]", f"[defaults]\n{default}") + f'[steps.average_results]\nsource = "figures"\n{own}'
+    (folder / "eval.toml").write_text(text)
+    assert set(duckeval.run("eval.toml")["average_results"]["runs"]) == {2}

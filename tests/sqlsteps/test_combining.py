@@ -8,7 +8,7 @@ from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 import duckeval
-from support import FIXTURES, assert_has, close, column
+from support import FIXTURES, assert_has, close, column, macro_call, query
 
 AUC = {"step": "binary_metrics", "args": {"actual": "y", "score": "p"}}
 
@@ -191,3 +191,17 @@ def test_training_curve_knows_directions_and_divergence(run):
     assert_has(auc, split="validation", best_iteration=2, gap_at_best=0.1, gap=0.2)
     assert_has(rate, best_iteration=None, final_value=0.01)
     assert_has(loss, split="train", best_value=0.4, final_value=None, gap=None)
+
+
+def test_a_custom_metric_sees_a_text_files_numbers_as_numbers(tmp_path):
+    path = tmp_path / "rows.csv"
+    path.write_text("y,part\n9,1\n100,2\n")
+    mine = {"name": "most", "aggregate": "max(y)"}
+    assert (
+        duckeval.custom_metric(path, **mine)["most"]
+        == column(query(macro_call("custom_metric", str(path), mine)), "most")
+        == [100]
+    )
+    pooled = {"fold": "part", "step": "custom_metric", "args": mine}
+    for found in (duckeval.pool_folds(path, **pooled), query(macro_call("pool_folds", str(path), pooled))):
+        assert [row["pooled"] for row in found if row["metric"] == "most"] == [100]

@@ -36,6 +36,7 @@ def backtest(
     windows: int | None = None,
     season: int = 1,
     gaps: Literal["error", "ignore"] = "error",
+    missing: Literal["error", "drop"] = "error",
     together: bool = False,
     by: str | Sequence[str] | None = None,
     connection: Connection | str | os.PathLike[str] | None = None,
@@ -70,17 +71,25 @@ def backtest(
             "gap": gap,
             "windows": windows,
         }
-        rows = session.load(
-            stepped(session, "backtest_windows", history, time=time, series=series, **spans),
-            "*, row_number() OVER () AS duckeval_row",
-        )
+        windowed = stepped(session, "backtest_windows", history, time=time, series=series, **spans)
+        # Unless sizes were asked for, the first window is the first with enough history to scale its errors.
+        key, least = identifier(series) if series else "NULL", 0 if size or min_size else int(season)
+        enough = f"""(FROM {windowed} QUALIFY count_if(split = 'train') OVER (PARTITION BY "window", {key}) > {least} ORDER BY rowid ASC)"""
+        rows = session.load(Table(enough, is_small=history.is_small), "*, row_number() OVER () AS duckeval_row")
+        if session.value(
+            f"SELECT count(DISTINCT {key}) < (SELECT count(DISTINCT {key}) FROM {windowed}) OR count(*) = 0 FROM {rows}"
+        ):
+            raise InputError(
+                f"backtest: some series has no window that trains on more than a season of {season}. Filter it out."
+            )
         parts = []
         for name, one in several.items():
             if one in ("naive", "seasonal_naive"):
-                found = _naive(rows, actual, time, series, 1 if one == "naive" else season)
+                lag = {"season": 1, "gaps": "ignore"} if one == "naive" else {"season": season, "gaps": gaps}
+                found = _naive(rows, {"actual": actual, "time": time, "series": series, "history": history, **lag})
             elif callable(one):
                 found = registered(
-                    session, _called(session, rows, one, name, actual, None if together else series, source)
+                    session, _called(session, rows, one, name, actual, None if together else series, table.like)
                 )
             else:
                 raise InputError(f'backtest: a forecaster is "naive", "seasonal_naive" or a function. Got {one!r}.')
@@ -102,14 +111,17 @@ def backtest(
             "by": slices,
         }
         metrics = execute(
-            session, step, forecasts, step.bind(given | {"history": history, "season": season, "gaps": gaps})
+            session,
+            step,
+            forecasts,
+            step.bind(given | {"history": history, "season": season, "gaps": gaps, "missing": missing}),
         )
         report = Report(
             "backtest",
             "",
             {step.name: metrics, "forecasts": plain_result("forecasts", arrow(session, f"FROM {forecasts}"))},
         )
-        count = session.value(f'SELECT max("window") FROM {forecasts}')
+        count = session.value(f'SELECT count(DISTINCT "window") FROM {forecasts}')
         report.notes.append(
             f"{len(report['forecasts']) // len(several):,} forecast rows a model, in {count:,} windows."
         )
@@ -117,11 +129,9 @@ def backtest(
         return report
 
 
-def _naive(rows: Table, actual: str, time: str, series: str | None, season: int) -> Table:
+def _naive(rows: Table, arguments: Mapping[str, Any]) -> Table:
     step = catalog.load(catalog.STEP_FOLDER / "_backtest" / "seasonal_naive.sql")
-    return Table(
-        f"({render(step, rows, step.bind({'actual': actual, 'time': time, 'series': series, 'season': season}), inline=True)})"
-    )
+    return Table(f"({render(step, rows, step.bind(arguments), inline=True)})")
 
 
 def _called(

@@ -1,23 +1,47 @@
 """The folds of a cross-validation, from any of the splitting steps."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from ..errors import InputError
 from ..markup import name_of
 from ..quoting import identifier
+from ..result import Result
 from ..session import Session
 from ..templates import Table
 
-# For each splitting step, its columns that number the folds and that mark the sides.
-ROLES = {
-    "assign_folds": ("fold", None),
-    "holdout_split": (None, "split"),
-    "bootstrap_samples": ("sample", "split"),
-    "backtest_windows": ("window", "split"),
-}
-# What those steps add, which a model must not take for features.
-ADDED = {"repeat", "in_bag", "cutoff", "horizon"}
+# The columns that a splitting step adds, and those of them that number the folds and mark the sides.
+DESIGNS = (
+    ({"sample", "in_bag", "split"}, "sample", "split"),
+    ({"window", "cutoff", "split", "horizon"}, "window", "split"),
+)
+OWN_COLUMNS = {"assign_folds": ("fold", None), "holdout_split": (None, "split")}
+
+
+@dataclass(frozen=True)
+class Design:
+    """Which columns say how the rows are split."""
+
+    fold: str | None
+    split: str | None = None
+    added: frozenset[str] = frozenset()  # by the splitting step, and so no features
+
+    @property
+    def is_given(self) -> bool:
+        return bool(self.fold or self.split)
+
+
+def design_of(source: Any, columns: Sequence[str], fold: str | None, split: str | None) -> Design:
+    """Samples and windows are known by their columns, stored or not: read as one split, they would test on training rows."""
+    names = {name.lower() for name in columns}
+    for added, its_fold, its_split in DESIGNS:
+        if added <= names:
+            return Design(fold or its_fold, split or its_split, frozenset(added))
+    if isinstance(source, Result) and source.step.name in OWN_COLUMNS and not (fold or split):
+        fold, split = OWN_COLUMNS[source.step.name]
+    is_repeated = source.arguments.get("repeats") if isinstance(source, Result) else fold and "repeat" in names
+    return Design(fold, split, frozenset(["repeat"] if is_repeated else []))
 
 
 @dataclass(frozen=True)
@@ -32,9 +56,9 @@ class Fold:
     validation: Table | None = None
 
 
-def folds_of(session: Session, rows: Table, fold: str | None, split: str | None) -> Iterator[Fold]:
+def folds_of(session: Session, rows: Table, design: Design, kept_apart: Sequence[str] = ()) -> Iterator[Fold]:
     """Without `split`, a fold tests its own rows and trains on the others of its repeat. With it, a fold's rows say their side."""
-    columns = {name.lower() for name in session.columns(rows)}
+    fold, split, columns = design.fold, design.split, design.added
     repeat, key = '"repeat"' if "repeat" in columns else "NULL", identifier(fold) if fold else "1"
     side = f"lower(trim({identifier(split)}::VARCHAR))" if split else "'test'"
     marked = session.load(Table(f"""(
@@ -43,6 +67,15 @@ def folds_of(session: Session, rows: Table, fold: str | None, split: str | None)
             dense_rank() OVER (ORDER BY {repeat} ASC, TRY_CAST({key} AS DOUBLE) ASC, {key} ASC) AS number
         FROM {rows}
     )"""))  # fmt: skip
+    for column in kept_apart:
+        within, sides = ("number", "side") if split else ("repeat", "number")
+        if shared := session.rows(f"""
+            SELECT src.{identifier(column)} AS example FROM {marked} AS marked JOIN {rows} AS src USING (row_id) WHERE marked.side <> 'unused'
+            GROUP BY example, marked.{within} HAVING min(marked.{sides}) <> max(marked.{sides}) ORDER BY example ASC LIMIT 1
+        """):  # fmt: skip
+            raise InputError(
+                f'cross_validate: {shared[0]["example"]} in column "{column}" is on two sides of a fold. Make the folds with assign_folds.'
+            )
     sizes = session.rows(f"""
         SELECT
             number, repeat, fold, count(*) FILTER (side = 'test') AS test_rows, count(*) FILTER (side = 'validation') AS validation_rows,

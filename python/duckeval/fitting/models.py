@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
+from ..evaluation.choice import MOST_CLASSES
 from ..formulas import inlined
 from ..quoting import identifier, literals
 from ..session import Session
@@ -31,32 +32,38 @@ class Problem:
 
     session: Session
     rows: Table
-    source: Any
+    like: Any
     actual: str
     features: list[str]
     step: str | None
     role: str | None  # score or predicted
     arguments: dict[str, Any]
+    gives_margins: bool | None = None
 
     @cached_property
     def frames(self) -> tuple[Any, Any]:
         """The features and the truth, fetched once."""
         columns = ", ".join(map(identifier, [*self.features, self.actual]))
-        frame = as_frame(arrow(self.session, f"SELECT {columns} FROM {self.rows} ORDER BY row_id ASC"), self.source)
+        frame = as_frame(arrow(self.session, f"SELECT {columns} FROM {self.rows} ORDER BY row_id ASC"), self.like)
         return frame[list(frame.columns[:-1])], frame[frame.columns[-1]]
 
     def fit(self, model: Any, train: Table, test: Table) -> Fit:
         """`train` and `test` are queries for `row_id`. A row is in `train` as often as it is to be trained on."""
+        if self.arguments.get("missing") == "drop":
+            known = f"SELECT row_id FROM {self.rows} WHERE NOT is_missing_value({identifier(self.actual)})"
+            train = Table(f"(FROM {train} WHERE row_id IN ({inlined(known)}))")
         fit = self._by_sql(model, train, test) if isinstance(model, str) else self._by_estimator(model, train, test)
         role, kind = fit.predictions.column_names[1], str(fit.predictions.schema.types[1])
         if role != (self.role or role):
             raise InputError(f"it gives {role}, where {self.step} needs {self.role}.")
-        is_amount = kind.startswith(("double", "float", "decimal"))
         self.role = role
-        self.step = self.step or (
-            "binary_metrics" if role == "score" else "regression_metrics" if is_amount else "classification_metrics"
-        )
+        self.step = self.step or ("binary_metrics" if role == "score" else self._step_for_predictions(kind))
         return fit
+
+    def _step_for_predictions(self, kind: str) -> str:
+        many = f"SELECT count(DISTINCT TRY_CAST({identifier(self.actual)} AS DOUBLE)) > {MOST_CLASSES} FROM {self.rows}"
+        are_amounts = kind.startswith(("double", "float", "decimal")) or self.session.value(many)
+        return "regression_metrics" if are_amounts else "classification_metrics"
 
     def _by_estimator(self, model: Any, train: Table, test: Table) -> Fit:
         import pyarrow as pa
@@ -94,7 +101,14 @@ class Problem:
                 f"it is not plain which of its classes {classes[:8]} is positive. Set positive to one of them."
             )
         place = matches.index(True)
-        if hasattr(model, "predict_proba"):
+        gives_margins = not hasattr(model, "predict_proba")
+        if self.gives_margins not in (None, gives_margins):
+            raise InputError(
+                "some candidates give probabilities and others a decision function, which cannot be scored together. "
+                'Calibrate those, or compare labels with step="classification_metrics".'
+            )
+        self.gives_margins = gives_margins
+        if not gives_margins:
             return model.predict_proba(unseen)[:, place]
         if self.step in (None, "binary_metrics"):
             self.arguments.setdefault("threshold", 0)
@@ -113,7 +127,9 @@ class Problem:
         seconds = time.perf_counter() - start
         roles = [name for name in ("score", "predicted") if name in found.column_names and name not in self.features]
         if "row_id" not in found.column_names or not roles:
-            raise InputError("a model in SQL must give test's row_id, and a column named predicted or score.")
+            raise InputError(
+                "a model in SQL must give test's row_id, and a column named predicted or score that is no feature."
+            )
         found = found.select(["row_id", self.role if self.role in roles else roles[0]]).sort_by("row_id")
         if found["row_id"] != arrow(self.session, f"FROM {test} ORDER BY row_id ASC")["row_id"]:
             raise InputError("a model in SQL must give exactly one row for each row of test.")

@@ -12,23 +12,18 @@ from ..formulas import inlined
 from ..quoting import identifier
 from ..result import Result
 from ..session import Session
-from ..templates import Table, render
+from ..templates import AS_TEXT, Table, render
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 
 def typed(session: Session, table: Table) -> Table:
-    """A model needs numbers, so a text file's columns are cast where every value is one. 01 is a code, and stays text."""
+    """A model needs numbers and dates, so a file's text is cast where every value is one. 01 is a code, and stays text."""
     texts = [identifier(name) for name, kind in session.columns(table).items() if kind == "VARCHAR"]
-    if not (table.is_text and texts):
+    if table.like is not None or (session.has_database and AS_TEXT not in table.sql) or not texts:
         return table
-    tests = ", ".join(
-        f"CASE WHEN count(TRY_CAST({name} AS DOUBLE)) = 0 OR bool_or(text_fault({name}, '') IS NOT NULL OR regexp_matches({name}, '^0\\d')) THEN 'VARCHAR' "
-        f"WHEN bool_and(regexp_full_match({name}, '-?\\d{{1,18}}')) THEN 'BIGINT' WHEN bool_or(regexp_full_match({name}, '\\d{{16,}}')) THEN 'VARCHAR' ELSE 'DOUBLE' END"
-        for name in texts
-    )
-    kinds = session.value(inlined(f"SELECT [{tests}] FROM {table}"))
+    kinds = session.value(inlined(f"SELECT [{', '.join(f'type_of_text({name})' for name in texts)}] FROM {table}"))
     casts = ", ".join(f"TRY_CAST({name} AS {kind}) AS {name}" for name, kind in zip(texts, kinds, strict=True))
     return Table(f"(SELECT * REPLACE ({casts}) FROM {table})", table.costly, table.is_small)
 
@@ -48,16 +43,24 @@ def registered(session: Session, table: "pa.Table") -> Table:
 
 
 def as_frame(table: "pa.Table", like: Any) -> Any:
-    """A Polars frame for someone who gave one, and otherwise a pandas one."""
+    """A Polars frame for someone who gave one, and otherwise a pandas one. Categories and zones come back as they were given."""
     polars = sys.modules.get("polars")
-    if polars and isinstance(like, polars.DataFrame | polars.LazyFrame):
-        return polars.from_arrow(table)
+    if polars and isinstance(like, polars.DataFrame):
+        frame = polars.from_arrow(table)
+        return frame.with_columns(frame[name].cast(kind) for name, kind in like.schema.items() if name in frame.columns)
     try:
-        return table.to_pandas()
+        frame = table.to_pandas(date_as_object=False)
     except ImportError:
         raise InputError(
             "A model gets its rows as a pandas frame, unless the source is a Polars one. Install pandas."
         ) from None
+    if like is None:
+        return frame
+    for name in set(frame.columns) & set(like.columns):
+        if frame[name].dtype != like[name].dtype:
+            is_date = like[name].dtype == object and frame[name].dtype.kind == "M"
+            frame[name] = table[name].to_pylist() if is_date else frame[name].astype(like[name].dtype)
+    return frame
 
 
 def as_column(values: Any, length: int) -> "pa.Array":

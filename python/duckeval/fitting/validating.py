@@ -14,7 +14,7 @@ from ..runner import Options, execute, open_tables, opened
 from ..session import Connection, Session
 from ..sources import check_columns
 from ..templates import Table
-from .folds import ADDED, ROLES, Fold, folds_of
+from .folds import Design, Fold, design_of, folds_of
 from .models import Problem
 from .tables import arrow, blaming, plain_result, registered, stepped, typed
 
@@ -65,37 +65,37 @@ def cross_validate(
 
     if actual is None or (model is None) == (not candidates):
         raise InputError("cross_validate: give actual, and either a model or candidates.")
-    if isinstance(source, Result) and source.step.name in ROLES and not (fold or split):
-        fold, split = ROLES[source.step.name]
+    if isinstance(source, Result) and source.step.passes_rows:
         id, entity, stratify = (
             given or source.arguments.get(name)
             for name, given in (("id", id), ("entity", entity), ("stratify", stratify))
         )
-    if (fold or split) and (folds or repeats):
-        raise InputError("cross_validate: the source already has its folds, so give neither folds nor repeats.")
     by = catalog.argument("by").clean(step_arguments.get("by")) or []
-    roles = [name for name in (actual, id, entity, fold, split, step_arguments.get("weight")) if name]
+    roles = [name for name in (actual, id, entity, stratify, fold, split, step_arguments.get("weight")) if name]
     options = Options(connection, where, query, memory_limit, threads)
-    with opened("cross_validate", source, [*roles, *by, *filter(None, [stratify])], options, whole=True) as (
-        session,
-        table,
-    ):
+    with opened("cross_validate", source, [*roles, *by], options, whole=True) as (session, table):
         columns = list(session.columns(table))
-        unfit = {name.lower() for name in roles} | (ADDED if fold or split else set())
+        design = design_of(source, columns, fold, split)
+        if design.is_given and (folds or repeats):
+            raise InputError("cross_validate: the source already has its folds, so give neither folds nor repeats.")
+        unfit = {name.lower() for name in [*roles, *design.added, design.fold or "", design.split or ""]}
         features = [features] if isinstance(features, str) else features
         features = list(features or (name for name in columns if name.lower() not in unfit))
         check_columns(session, features, columns)
-        _check_names(columns, features, actual, has_folds=bool(fold or split))
+        _check_names(columns, features, actual, has_folds=design.is_given)
 
         rows = session.load(typed(session, table), "*, row_number() OVER () - 1 AS row_id")
         dealing = {"id": id or "row_id", "entity": entity, "stratify": stratify, "seed": seed}
-        if not (fold or split):
-            fold, rows = "fold", stepped(session, "assign_folds", rows, **dealing, folds=folds, repeats=repeats)
+        kept_apart = [name for name in (id, entity) if name and design.is_given]
+        rows = rows if id else Table(f"(SELECT *, row_id AS source_row FROM {rows})", is_small=rows.is_small)
+        if not design.is_given:
+            design = Design("fold", added=frozenset(["repeat"] if repeats else []))
+            rows = stepped(session, "assign_folds", rows, **dealing, folds=folds, repeats=repeats)
             rows = session.load(rows, "* REPLACE (row_number() OVER () - 1 AS row_id)") if repeats else rows
         role = step and ("score" if "score" in catalog.find(step).arguments else "predicted")
-        problem = Problem(session, rows, source, actual, features, step, role, step_arguments)
+        problem = Problem(session, rows, table.like, actual, features, step, role, step_arguments)
         parts, records = [], []
-        for number, one in enumerate(list(folds_of(session, rows, fold, split)), start=1):
+        for number, one in enumerate(list(folds_of(session, rows, design, kept_apart)), start=1):
             record: dict[str, Any] = {"fold": one.name, "train_rows": one.train_rows, "test_rows": one.test_rows}
             with blaming(f"cross_validate: {one.name}"):
                 if candidates:
@@ -114,8 +114,8 @@ def _check_names(columns: Sequence[str], features: Sequence[str], actual: str, h
         raise InputError(f'cross_validate: name one feature or more, and not the truth, "{actual}".')
     if "fold" in lowered and not has_folds:
         raise InputError('cross_validate: the source has a column "fold". Give fold="fold" to use it, or leave it out.')
-    for name in lowered & {"row_id"}:
-        raise InputError(f'cross_validate: the name "{name}" is needed for the rows\' numbers. Rename that column.')
+    for name in lowered & {"row_id", "source_row"} | {actual.lower()} & {"predicted", "score"}:
+        raise InputError(f'cross_validate: the predictions need the name "{name}". Rename that column of the source.')
 
 
 def _predicted_rows(problem: Problem, parts: Sequence["pa.Table"], without: Sequence[str]) -> Table:
@@ -157,7 +157,7 @@ def _select(
             is_small=problem.rows.is_small,
         )
         dealt = stepped(session, "assign_folds", training, **dealing)
-        inner = [(one.train, one.test) for one in folds_of(session, dealt, "fold", None)]
+        inner = [(one.train, one.test) for one in folds_of(session, dealt, Design("fold"))]
     parts = []
     for place, (name, model) in enumerate(candidates.items()):
         with blaming(f'candidate "{name}"'):
@@ -184,7 +184,9 @@ def _report(
     import pyarrow as pa
 
     session, rows = problem.session, _predicted_rows(problem, parts, features)
-    arguments = {"step": problem.step, "actual": problem.actual, str(problem.role): problem.role, **problem.arguments}
+    roles = {"actual": problem.actual, str(problem.role): problem.role}
+    taken = {name: value for name, value in roles.items() if name in catalog.find(str(problem.step)).arguments}
+    arguments = {"step": problem.step, **taken, **problem.arguments}
     pooled = _scored(session, "pool_folds", rows, {"fold": "duckeval_part", **arguments})
     predictions = arrow(session, f"SELECT * EXCLUDE (duckeval_part, row_id) FROM {rows} ORDER BY row_id ASC")
     folds = plain_result("folds", pa.Table.from_pylist(records), ["fold"])

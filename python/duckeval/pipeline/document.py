@@ -159,9 +159,14 @@ def _stage(
         step = _step(entry.get("run", name).replace("-", "_"), step_files)
         if ("source" in entry) == ("query" in entry):
             raise InputError("give either a source (an earlier step, a file or a table) or a query.")
-        if before := earlier.get(entry.get("source", "")):
-            given = dict(with_keys(step, given, before.step.keys(before.values)))
-        values = step.bind({**_defaults_for(step, given, defaults), **given})
+        if not step.wraps and isinstance(
+            given.get("args"), dict
+        ):  # for an argument that is named like a key, as run is
+            given |= given.pop("args")
+        shared = _defaults_for(step, given, defaults)
+        if (before := earlier.get(entry.get("source", ""))) and step.reads_result:
+            given = dict(with_keys(step, {**shared, "by": None, **given}, before.step.keys(before.values)))
+        values = step.bind({**shared, **given})
     outputs = entry.get("output", [])
     return Stage(
         name, step, values, entry.get("source"), entry.get("sql", entry.get("query")), entry.get("where"),
