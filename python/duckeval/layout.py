@@ -57,7 +57,7 @@ def table(result: "Result", title: str, names: Sequence[str], most_rows: int) ->
         return [[_key(row[name]) if name in keys else _figure(name, row[name]) for name in names] for row in rows]
 
     if len(result) <= most_rows:
-        return Block(title, names, cells(0, len(result)), labels)
+        return Block(title, names, cells(0, len(result)), labels, notes=[] if len(result) else ["No rows."])
     half = max(most_rows // 6, 5)
     rows = [*cells(0, half), ["…"] * len(names), *cells(len(result) - half, half)]
     return Block(title, names, rows, labels, notes=[CUT_SHORT.format(shown=2 * half, total=len(result))])

@@ -84,6 +84,20 @@ def test_a_lost_row_is_noticed(case):
         ("slice_gaps", "difference", "difference * 0.9"),
         ("check_rules", "value", "NULL"),
         ("check_split", "rows", '"rows" + 1'),
+        ("assign_folds", "fold", "if(duckeval_place < 9, 1, fold)"),
+        ("assign_folds", "duckeval_place", "greatest(duckeval_place, 2)"),
+        ("holdout_split", "duckeval_place", "greatest(duckeval_place, 2)"),
+        ("bootstrap_samples", "in_bag", "least(in_bag, 1)"),
+        ("backtest_windows", "cutoff", "cutoff + 1"),
+        ("backtest_windows", "split", "if(moment = 0, 'test', split)"),
+        ("forecast_metrics", "rmse", "mae * 0.9"),
+        ("quantile_metrics", "pinball_loss", "pinball_loss * 1.01"),
+        ("error_quantiles", "median_absolute_error", "median_absolute_error * 9"),
+        ("residual_bins", "bias", "-bias"),
+        ("compare_folds", "difference", "-difference"),
+        ("average_results", "value", "value + 100"),
+        ("combine_metrics", "fitness", "-fitness"),
+        ("custom_metric", "measured_rows", "measured_rows - 1"),
     ],
 )
 def test_a_wrong_figure_is_noticed(name, column, wrong):
@@ -101,3 +115,17 @@ def test_running_sums_over_unsorted_rows_are_noticed(name):
     assert sql.count("    ORDER BY score DESC\n") == 1
     with pytest.raises(duckeval.VerdictError, match=name):
         query(sql.replace("    ORDER BY score DESC\n", ""), given=table(random_rows(3, 200, 10**6)))
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "column", "wrong", "message"),
+    [
+        ("assign_folds", {"entity": "pair"}, "fold", "duckeval_place % 5 + 1", "an entity is in two folds"),
+        ("holdout_split", {"entity": "pair"}, "side", "duckeval_place % 2 + 1", "an entity is on two sides"),
+        ("holdout_split", {"time": "id"}, "side", "3 - side", "not later than those of the side before"),
+    ],
+)
+def test_a_leaking_split_is_noticed(name, arguments, column, wrong, message):
+    damage = f"SELECT * REPLACE ({wrong} AS {column}) FROM intact"
+    with pytest.raises(duckeval.VerdictError, match=message):
+        query(broken(rendered(catalog.find(name), arguments), damage), given=table(ROWS))
