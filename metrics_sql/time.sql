@@ -20,3 +20,6 @@ CREATE OR REPLACE MACRO moment_before(moment, duration) AS
 -- A moment for a message.
 CREATE OR REPLACE MACRO moment_text(moment, is_number) AS
     if(is_number, printf('%.15g', moment), replace(make_timestamp(TRY_CAST(moment AS BIGINT))::VARCHAR, ' 00:00:00', ''));
+
+-- Whether a series' longest step is a gap. Months differ in length, and days do under daylight saving, but never by half.
+CREATE OR REPLACE MACRO has_gap(least_stride, most_stride) AS safe_ratio(most_stride, least_stride) > 1.5;

@@ -142,3 +142,25 @@ def assert_same(rows, others, without=()):
 
 def column(rows, name):
     return [row[name] for row in rows]
+
+
+class Clock:
+    """Time passes only when one of its calls is run."""
+
+    def __init__(self):
+        self.now = 0.0
+
+    def __call__(self):
+        return self.now
+
+    def taking(self, *seconds):
+        left = iter(seconds)
+
+        def call():
+            self.now += next(left)
+
+        return call
+
+
+def rows_of(result):
+    return [tuple(row.values()) for row in result]

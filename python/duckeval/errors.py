@@ -2,7 +2,8 @@
 
 import difflib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -24,6 +25,17 @@ class VerdictError(Error):
 
     exit_status = 1
     result: "Result | None" = None
+
+
+@contextmanager
+def naming(place: str) -> Iterator[None]:
+    """Start the message of any error with where it arose."""
+    try:
+        yield
+    except Error as error:
+        name = place.removeprefix("step ").strip('"')  # which is not said twice
+        error.args = (f"{place}: {str(error).removeprefix(f'{name}: ')}",)
+        raise
 
 
 def from_duckdb(error: Exception, doing: str) -> Error:

@@ -184,3 +184,8 @@ def render(step: Step, source: Table, values: Mapping[str, Any], *, inline: bool
         return _compiled(step, inline).render(arguments, source=source, wrapped=wrapped, inline=inline).strip()
     except (jinja2.TemplateError, FileNotFoundError) as error:  # a user's own step may have any mistake
         raise InputError(f"{step.name}: the template cannot be rendered: {error}") from None
+
+
+def subquery(step: Step, source: Table, values: Mapping[str, Any]) -> Table:
+    """The step as a source for further SQL. It needs no macro."""
+    return Table(f"({render(step, source, values, inline=True)})", is_small=source.is_small)

@@ -30,7 +30,7 @@ guard AS (
             FROM (SELECT {% if series %}src.{{ series }}{% else %}1{% endif %} AS series, moment_of(src.{{ time }}) AS moment FROM {{ history }} AS src)
         )
         GROUP BY series
-        HAVING safe_ratio(max(stride), min(stride)) > 1.5
+        HAVING has_gap(min(stride), max(stride))
     )
 ),
 

@@ -26,7 +26,6 @@ scales AS MATERIALIZED (
     GROUP BY series_key, cutoff
 ),
 
--- Months differ in length, and days do under daylight saving, but never by half.
 history_guard AS (
     SELECT CASE
         WHEN bool_or(is_faulty) THEN error(concat(
@@ -39,7 +38,7 @@ history_guard AS (
             '. Give one value for each series and time{% if not series %}, or name the series column{% endif %}.'
         ))
         {% if gaps == 'error' %}
-        WHEN max(safe_ratio(most_stride, least_stride)) > 1.5 THEN error(concat(
+        WHEN bool_or(has_gap(least_stride, most_stride)) THEN error(concat(
             'input: {{ this }}: the history has a gap before ', arg_max(concat(moment_text(after_gap, is_number), ' in series ', series_key), safe_ratio(most_stride, least_stride)),
             ', where the seasonal lag would slip. Add the missing times, or set gaps to ''ignore'' if steps are uneven by design.'
         ))

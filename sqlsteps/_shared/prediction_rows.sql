@@ -126,14 +126,7 @@ guard AS (
     )
 ),
 
-checked AS MATERIALIZED (
-    SELECT
-        {% include "slice_number.sql" %}
-        tally.*
-    FROM guard
-    LEFT JOIN tally ON true
-    WHERE passed
-),
+{% include "checked_tally.sql" %}
 
 slices AS MATERIALIZED (
     SELECT

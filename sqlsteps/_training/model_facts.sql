@@ -28,9 +28,9 @@ result AS MATERIALIZED (
         src.trees::BIGINT AS trees,
         src.clusters::BIGINT AS clusters,
         src.oob_metric::VARCHAR AS oob_metric,
-        CASE WHEN isfinite(src.oob_score::DOUBLE) THEN src.oob_score::DOUBLE END AS oob_score,
+        if_finite(src.oob_score::DOUBLE) AS oob_score,
         src.validation_metric::VARCHAR AS validation_metric,
-        CASE WHEN isfinite(src.validation_score::DOUBLE) THEN src.validation_score::DOUBLE END AS validation_score
+        if_finite(src.validation_score::DOUBLE) AS validation_score
     FROM {{ source }} AS src
 ),
 

@@ -80,12 +80,8 @@ verdict AS (
     LEFT JOIN result ON true
 )
 
-SELECT
-    {{ by | each('result.by_{i} AS {name},') }}
-    {{ weighted_columns }}
-FROM result
-WHERE (SELECT verdict = 'as expected' FROM verdict)
-ORDER BY {{ by | each('TRY_CAST(result.by_{i} AS DOUBLE) ASC NULLS LAST, result.by_{i} ASC NULLS LAST, ', '') }}result.place ASC
+{% set order = ", result.place ASC" %}
+{% include "figures_output.sql" %}
 
 /*
 [example]

@@ -1,4 +1,4 @@
-"""Training logs and facts of real fitted models, against their own predictions; and timings, on a fake clock."""
+"""Training logs and facts of real fitted models, against their own predictions."""
 
 import dataclasses
 import math
@@ -36,7 +36,7 @@ from threadpoolctl import threadpool_limits
 import duckeval
 from duckeval import InputError, catalog, scripts
 from duckeval.training import model_facts, read_training_log, time_model
-from support import assert_has, close, program
+from support import Clock, assert_has, close, program, rows_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
@@ -70,10 +70,6 @@ def facts(model):
     """The facts that apply."""
     row = model_facts(model).row()
     return {name: row[name] for name in FIGURES.split() if row[name] is not None}
-
-
-def rows_of(result):
-    return [tuple(row.values()) for row in result]
 
 
 def ydf_rows(features, label):
@@ -443,81 +439,6 @@ def test_what_cannot_be_read_is_refused(function, make, message):
 def test_bad_split_names_are_refused(splits, message):
     with pytest.raises(InputError, match=message):
         read_training_log(HISTORY, splits=splits)
-
-
-# Timing
-
-
-class Clock:
-    """Time passes only when one of its calls is run."""
-
-    def __init__(self):
-        self.now = 0.0
-
-    def __call__(self):
-        return self.now
-
-    def taking(self, *seconds):
-        left = iter(seconds)
-
-        def call():
-            self.now += next(left)
-
-        return call
-
-
-def test_times_leave_out_the_warm_up():
-    clock = Clock()
-    calls = {"train": clock.taking(90, 80, 3, 1, 14, 2, 4), "predict": clock.taking(70, 60, *[0.5] * 5)}
-    result = time_model(calls, rows={"train": 100}, warmup=2, repeats=5, clock=clock)
-    assert result.columns == [
-        *("call", "repeats", "rows", "median_seconds", "p95_seconds", "min_seconds", "max_seconds", "seconds_per_row")
-    ]
-    # The 95th percentile of five runs is 0.8 of the way from the fourth to the fifth.
-    assert rows_of(result) == [
-        ("train", 5, 100, 3, close(12), 1, 14, close(0.03)),
-        ("predict", 5, None, 0.5, 0.5, 0.5, 0.5, None),
-    ]
-
-
-@pytest.mark.parametrize("repeats", [1, 2, 20, 21, 101])
-def test_percentiles_agree_with_numpy(repeats):
-    clock, seconds = Clock(), np.random.default_rng(repeats).exponential(size=repeats)
-    row = time_model({"read": clock.taking(*seconds)}, rows=np.int64(8), warmup=0, repeats=repeats, clock=clock).row()
-    median, tail = np.percentile(seconds, [50, 95])
-    assert_has(row, median_seconds=median, p95_seconds=tail, seconds_per_row=median / 8)
-
-
-@pytest.mark.parametrize(("runs", "which"), [(0, "warm-up run 1 of 1"), (2, "run 2 of 3")])
-def test_a_failing_call_is_named(runs, which):
-    with pytest.raises(InputError, match=f'^time_model: "predict" failed in {which}: IndexError: pop from') as caught:
-        time_model({"read": list, "predict": ([0] * runs).pop}, repeats=3, clock=Clock())
-    assert isinstance(caught.value.__cause__, IndexError)
-
-
-async def answer_later():
-    return 1
-
-
-@pytest.mark.parametrize(
-    ("calls", "arguments", "message"),
-    [
-        ({}, {}, "give functions by name"),
-        (list, {}, "give functions by name"),
-        ({"read": [1]}, {}, '"read" is a list, not a function'),
-        ({"read": lambda: (row for row in X)}, {}, '"read" returned a generator'),
-        ({"read": answer_later}, {}, '"read" returned a coroutine'),
-        ({"read": list}, {"repeats": 0}, "repeats must be a whole number of at least 1"),
-        ({"read": list}, {"warmup": -1}, "warmup must be a whole number of at least 0"),
-        ({"read": list}, {"rows": 2.5}, "rows must be a whole number of at least 1"),
-        ({"read": list}, {"rows": {"reed": 1}}, 'Did you mean "read"'),
-        ({"read": list}, {"clock": 0.0}, "clock must be a function"),
-        ({"read": list}, {"clock": [1, 2].pop, "warmup": 0, "repeats": 1}, 'gave "read" a time that is negative'),
-    ],
-)
-def test_bad_timing_requests_are_refused(calls, arguments, message):
-    with pytest.raises(InputError, match=f"^time_model: .*{message}"):
-        time_model(calls, **arguments)
 
 
 # The results, and their steps

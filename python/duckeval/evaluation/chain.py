@@ -1,6 +1,7 @@
 """The steps of one evaluation, run on rows that are parsed once."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -12,7 +13,7 @@ from ..quoting import identifier, literal, literals
 from ..result import Result
 from ..runner import execute
 from ..session import Session
-from ..templates import Table, render
+from ..templates import Table, subquery
 from .request import EVALUATE
 
 BASELINE = "duckeval_baseline"  # a copy of the baseline's column, beside each model's rows
@@ -117,7 +118,7 @@ class Chain:
         return {name: value for name, value in self.values.items() if name in step.arguments}
 
     def _stored(self, step: Step, source: Table, values: Mapping[str, Any]) -> Table:
-        return self.session.load(Table(f"({render(step, source, values, inline=True)})", is_small=self.table.is_small))
+        return self.session.load(replace(subquery(step, source, values), is_small=self.table.is_small))
 
     def _is_all_numbers(self, name: str) -> bool:
         kind = self.kinds.get(name.lower())

@@ -12,6 +12,7 @@ from ..result import Result
 if TYPE_CHECKING:
     import pyarrow as pa
 
+MOST_ROWS = 24  # of any one table in a report
 TITLES = {
     "binary": "Binary classification",
     "classification": "Classification",

@@ -13,9 +13,8 @@ from ..result import Result
 from ..templates import Table
 from . import findings, uncertainty
 from .chain import Chain
-from .report import Report
+from .report import MOST_ROWS, Report
 
-MOST_ROWS = 24  # of any one table in the report
 MOST_MATRICES = 3
 MOST_CLASSES = 20  # in a matrix that is shown
 MOST_CELLS = 1_000_000  # in a matrix that is computed

@@ -9,26 +9,21 @@ from ..markup import Block, cell
 from ..result import Result
 from . import findings
 from .chain import Chain
-from .report import Report
+from .report import MOST_ROWS, Report
 
 # The ends of each metric's interval, a pair for each slice.
 Intervals = dict[str, list[tuple[float | None, float | None]]]
-MOST_ROWS = 24
 
 
 def of_binary(chain: Chain, report: Report, metrics: Result, **arguments: Any) -> Intervals:
     if not chain.knows_its_sample:
         report.notes.append("For intervals, say what the weights are: set weight_kind to count or importance.")
         return {}
-    found = {
-        (layout.slice_name(row, metrics.by), row["metric"]): row for row in chain.run("binary_intervals", **arguments)
-    }
-    rows = {
-        name: [found.get((layout.slice_name(row, metrics.by), name), {}) for row in metrics]
-        for _, name in found
-        if name
-    }
-    return {name: [(row.get("lower"), row.get("upper")) for row in each] for name, each in rows.items()}
+    ends: dict[str, dict[str, tuple[float | None, float | None]]] = {}
+    for row in chain.run("binary_intervals", **arguments):
+        ends.setdefault(row["metric"], {})[layout.slice_name(row, metrics.by)] = row["lower"], row["upper"]
+    slices = [layout.slice_name(row, metrics.by) for row in metrics]
+    return {name: [by_slice.get(one, (None, None)) for one in slices] for name, by_slice in ends.items() if name}
 
 
 def of_accuracy(chain: Chain, metrics: Result) -> Intervals:
@@ -38,7 +33,7 @@ def of_accuracy(chain: Chain, metrics: Result) -> Intervals:
     rates, sizes = (", ".join(f"'{row[name] or 0}'::DOUBLE" for row in metrics) for name in ("accuracy", "n"))
     ends = chain.session.rows(inlined(
         f"SELECT wilson_lower(rate * n, n, z) AS low, wilson_upper(rate * n, n, z) AS high FROM "
-        f"(SELECT unnest([{rates}]) AS rate, unnest([{sizes}]) AS n, normal_critical({(1 - chain.values['level']) / 2!r}::DOUBLE) AS z)"
+        f"(SELECT unnest([{rates}]) AS rate, unnest([{sizes}]) AS n, critical_value('{chain.values['level']!r}'::DOUBLE, NULL::DOUBLE) AS z)"
     ))  # fmt: skip
     return {"accuracy": [(row["low"], row["high"]) for row in ends]}
 

@@ -10,7 +10,7 @@ from ..evaluation import Report
 from ..quoting import identifier, literal
 from ..runner import Options, execute, opened
 from ..session import Connection, Session
-from ..templates import Table, render
+from ..templates import Table, subquery
 from .tables import arrow, as_column, as_frame, blaming, plain_result, registered, stepped, typed
 
 if TYPE_CHECKING:
@@ -131,7 +131,7 @@ def backtest(
 
 def _naive(rows: Table, arguments: Mapping[str, Any]) -> Table:
     step = catalog.load(catalog.STEP_FOLDER / "_backtest" / "seasonal_naive.sql")
-    return Table(f"({render(step, rows, step.bind(arguments), inline=True)})")
+    return subquery(step, rows, step.bind(arguments))
 
 
 def _called(

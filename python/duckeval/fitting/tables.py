@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 from .. import catalog, files
 from ..catalog import Column, Step
-from ..errors import Error, InputError
+from ..errors import Error, InputError, naming
 from ..formulas import inlined
 from ..quoting import identifier
 from ..result import Result
 from ..session import Session
-from ..templates import AS_TEXT, Table, render
+from ..templates import AS_TEXT, Table, subquery
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -31,7 +31,7 @@ def typed(session: Session, table: Table) -> Table:
 def stepped(session: Session, name: str, table: Table, **arguments: Any) -> Table:
     """A step's result, left in DuckDB."""
     step = catalog.find(name)
-    return session.load(Table(f"({render(step, table, step.bind(arguments), inline=True)})", is_small=table.is_small))
+    return session.load(subquery(step, table, step.bind(arguments)))
 
 
 def arrow(session: Session, query: str) -> "pa.Table":
@@ -82,10 +82,10 @@ def plain_result(name: str, data: "pa.Table", keys: Sequence[str] = ()) -> Resul
 @contextmanager
 def blaming(place: str) -> Iterator[None]:
     """Whatever goes wrong in a user's model says where, and ends the run: a score over some folds would mislead."""
-    try:
-        yield
-    except Error as error:
-        error.args = (f"{place}: {error}",)
-        raise
-    except Exception as error:
-        raise InputError(f"{place}: the model raised {type(error).__name__}: {error}") from error
+    with naming(place):
+        try:
+            yield
+        except Error:
+            raise
+        except Exception as error:
+            raise InputError(f"the model raised {type(error).__name__}: {error}") from error

@@ -3,15 +3,14 @@
 import os
 import re
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from .. import catalog, files, output
 from ..catalog import Step
-from ..errors import Error, InputError, suggestion
+from ..errors import InputError, naming, suggestion
 from ..runner import with_keys
 from ..scripts import check_target
 from ..sources import read_by
@@ -68,17 +67,6 @@ class Pipeline:
     path: Path
     database: str | None
     stages: dict[str, Stage]
-
-
-@contextmanager
-def naming(place: str) -> Iterator[None]:
-    """Start the message of any error with where it arose."""
-    try:
-        yield
-    except Error as error:
-        name = place.removeprefix("step ").strip('"')  # which is not said twice
-        error.args = (f"{place}: {str(error).removeprefix(f'{name}: ')}",)
-        raise
 
 
 def read(path: str | os.PathLike[str], given: Mapping[str, Any]) -> Pipeline:

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from .. import files, formulas, output
-from ..errors import Error, InputError, VerdictError, suggestion
+from ..errors import Error, InputError, VerdictError, naming, suggestion
 from ..quoting import literal
 from ..result import Result
 from ..runner import Options, explaining
 from ..session import Session
 from ..sources import open_source, query_source
 from ..templates import Table, render
-from .document import USERS_SQL, Pipeline, Stage, naming
+from .document import USERS_SQL, Pipeline, Stage
 from .record import MOST_KEPT, Outcome, Run
 
 

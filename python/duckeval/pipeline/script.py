@@ -3,12 +3,13 @@
 import re
 
 from .. import files, formulas
+from ..errors import naming
 from ..quoting import literal
 from ..scripts import COPY_FORMATS, comment
 from ..session import Session
 from ..sources import query_source
 from ..templates import Table, render
-from .document import USERS_SQL, Pipeline, Stage, naming
+from .document import USERS_SQL, Pipeline, Stage
 
 PASSED = "temp.duckeval_passed"
 
