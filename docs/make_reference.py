@@ -43,7 +43,7 @@ def steps_page() -> str:
                 f"### {step.name}",
                 f"{step.summary} One row is {step.row}.",
                 step.convention,
-                table("argument | value | default | meaning", map(argument_row, step.arguments.values())),
+                table("argument | value | default | meaning", map(argument_row, step.public_arguments.values())),
                 table("column | meaning | range | better", map(column_row, step.columns)),
             ]
     return "\n\n".join(parts) + "\n"

@@ -12,6 +12,9 @@ CREATE OR REPLACE MACRO if_finite(number) AS
 CREATE OR REPLACE MACRO figure_of(text) AS
     CASE lower(text) WHEN 'true' THEN 1 WHEN 'false' THEN 0 ELSE nullif(TRY_CAST(text AS DOUBLE), 'nan'::DOUBLE) END;
 
+-- An amount or a flag as a number: true, yes, y and t are 1, and their opposites 0.
+CREATE OR REPLACE MACRO amount_of(raw) AS coalesce(TRY_CAST(raw AS DOUBLE), TRY_CAST(raw AS BOOLEAN)::DOUBLE);
+
 -- Aggregate: the weighted mean, over the rows that have both a value and a weight.
 CREATE OR REPLACE MACRO weighted_mean(number, weight) AS
     safe_ratio(sum(number::DOUBLE * weight), sum(CASE WHEN number IS NOT NULL THEN weight::DOUBLE END));

@@ -45,3 +45,6 @@ CREATE OR REPLACE MACRO multiclass_mcc(error_rate, actual_share, predicted_share
 -- True positives per row, less false positives priced at the odds of the threshold (Vickers and Elkin).
 CREATE OR REPLACE MACRO net_benefit(tp, fp, n, threshold) AS
     CASE WHEN threshold >= 0 AND threshold < 1 THEN safe_ratio(tp - fp * (threshold::DOUBLE / (1 - threshold)), n) END;
+
+-- The share of what is true or predicted that is both. (DuckDB's `jaccard` compares strings.)
+CREATE OR REPLACE MACRO jaccard_index(tp, fp, fn) AS safe_ratio(tp, tp::DOUBLE + fp + fn);

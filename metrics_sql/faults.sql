@@ -33,3 +33,17 @@ CREATE OR REPLACE MACRO weight_fault(weight, raw, column_name) AS
 -- The fault of a value that should be a number or missing, and is other text.
 CREATE OR REPLACE MACRO text_fault(raw, column_name) AS
     CASE WHEN TRY_CAST(raw AS DOUBLE) IS NULL AND NOT spells_no_number(raw) THEN number_fault(false, NULL::DOUBLE, raw, column_name, NULL) END;
+
+-- The fault of a value that could not be read as a list of labels.
+CREATE OR REPLACE MACRO labels_fault(labels, raw, column_name) AS
+    CASE WHEN labels IS NULL THEN concat(
+        if(coalesce(trim(raw::VARCHAR), '') = '', 'a missing value', 'text that is no list, and needs a separator,'),
+        ' in column ', column_name, ' (', coalesce(raw::VARCHAR, 'NULL'), ')'
+    ) END;
+
+-- The fault of the first of some indicators that is not 0 or 1, given the values and the columns that they were read from.
+CREATE OR REPLACE MACRO flags_fault(flags, raws, names) AS
+    CASE WHEN list_bool_and(list_transform(flags, lambda flag: (flag = 0 OR flag = 1) IS TRUE)) THEN NULL ELSE list_any_value(list_transform(
+        list_zip(flags, raws, names),
+        lambda part: number_fault(part[1] IN (0, 1), part[1], part[2], quoted_name(coalesce(part[3], names[1])), 'an indicator that is neither 0 nor 1')
+    )) END;

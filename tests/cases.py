@@ -1,6 +1,7 @@
 """A table that every step can read, and calls of each step on it, chosen from its header."""
 
 import atexit
+import json
 import random
 import tempfile
 import uuid
@@ -64,9 +65,20 @@ REQUIRED = {
     },
     "columns": {"columns": ["animal"], "min_n": 2, "level": 0.5},
     "split": {"split": "side", "id": "id"},
+    "cluster": {"cluster": "guess"},
 }
+CLASS_SCORES = {"actual": "truth", "scores": ["p", "estimate"], "classes": ["ill", "well"]}
+POINTS = {"cluster": "guess", "features": ["amount", "estimate"]}
+ARMS = {"actual": "amount", "treatment": "truth", "treated": "ill", "score": "p"}
 # Steps that the tables above do not describe.
 OWN = {
+    **dict.fromkeys(["probability_metrics", "rank_metrics", "stack_classes"], CLASS_SCORES),
+    **dict.fromkeys(["multilabel_metrics", "label_metrics"], BY_TALLY["label"]),
+    **dict.fromkeys(["cluster_metrics", "silhouette"], POINTS),
+    **dict.fromkeys(["uplift_curve", "uplift_metrics"], ARMS),
+    "ordinal_metrics": {"classes": ["cat", "?", "fox", "dog"]},
+    "cluster_stability": {"id": "pair", "run": "side"},
+    "ranking_metrics": {"query": "animal", "item": "id", "score": "p", "relevance": "part", "min_relevance": 2},
     "compare_scores": {"baseline": "estimate"},
     "compare_predictions": {"baseline": "other_guess"},
     "bootstrap": {"replicates": 20},
@@ -95,6 +107,7 @@ UNFIT = {
     "holdout_split": ["entity"],
     "average_results": ["method"],
     "combine_metrics": ["method"],
+    "map_clusters": ["method"],
 }
 # Each of these is tried on every step that takes it.
 VARIANTS = {
@@ -106,6 +119,7 @@ VARIANTS = {
     "threshold": {"threshold": 0.25},
     "method": {"method": "isotonic"},
     "entity": {"entity": "part"},
+    "k": {"k": 1},
 }
 TEXTS = dict.fromkeys(["truth", "animal", "guess", "region", "other_guess", "side"], "string")
 NUMBERS = {
@@ -139,13 +153,22 @@ class Case(NamedTuple):
         return arguments
 
     def table(self, rows):
-        """The rows, under the names that the step expects."""
+        """The rows, in the shape and under the names that the step expects."""
+        if "scores" in self.arguments:
+            rows = [row | {"estimate": 1 - (row["p"] or 0)} for row in rows]
+        if "separator" in self.step.arguments:
+            rows = [row | {name: as_set(row, name) for name in ("animal", "guess")} for row in rows]
         fixed = {"id": "iteration", "side": "split", "truth": "metric", "recall": "value"}
         return table(rows).rename_columns(fixed) if self.step.name == "training_curve" else table(rows)
 
     def with_all(self, **optional):
         """With those of the arguments that the step takes."""
         return self.given(**{name: value for name, value in optional.items() if name in self.step.arguments})
+
+
+def as_set(row, name):
+    """Text that spells a list of none to two labels."""
+    return row[name] and json.dumps([row[name], row["other_guess"]][: (row["part"] + len(name)) % 3])
 
 
 def cases(law=None, *takes, variants=True):
@@ -158,6 +181,7 @@ def cases(law=None, *takes, variants=True):
         for name in step.arguments.keys() & REQUIRED.keys():
             base.update(REQUIRED[name] if step.arguments[name].required else {})
         base.update(OWN.get(step.name, {}))
+        base = {name: value for name, value in base.items() if name in step.arguments}
         chosen.append(pytest.param(Case(step, base), id=step.name))
         chosen += [
             pytest.param(Case(step, base | more), id=f"{step.name}-{name}")

@@ -6,10 +6,8 @@ choose the groups or rows to run. The output is Markdown.
 
 import argparse
 import compileall
-import json
 import os
 import platform
-import subprocess
 import sys
 import tempfile
 import time
@@ -22,9 +20,10 @@ import numpy as np
 import polars as pl
 
 import duckeval
+import kinds
 import peers
 import tables
-from duckeval import macros
+from contests import Contest, best_times, from_program, from_python, from_sql, hold, output_of, with_macros
 
 PROGRAMS = Path(sys.executable).parent
 FIXTURE = Path(__file__).parents[2] / "fixtures" / "breast_cancer.csv"
@@ -71,29 +70,6 @@ BESIDE_OURSELVES = [
     ("binary_intervals", "slices", {"entity": "g"}),
 ]
 CORE = {step: (shape, arguments) for step, shape, arguments, _ in reversed(WORK)}
-Contest = tuple[str, Callable[[], dict], dict[str, Callable[[], dict]]]
-
-
-def from_python(step: str, source: object, arguments: dict) -> dict:
-    table = getattr(duckeval, step)(source, **arguments).to_arrow()
-    return {name: table[name] for name in table.column_names}
-
-
-def from_sql(connection: duckdb.DuckDBPyConnection, sql: str) -> dict:
-    return connection.sql(sql).pl().to_dict()
-
-
-def output_of(*command: object) -> str:
-    return subprocess.run(list(map(str, command)), capture_output=True, text=True, check=True).stdout
-
-
-def from_program(*command: object) -> dict:
-    rows = json.JSONDecoder().raw_decode(output_of(*command).lstrip())[0]
-    return {name: [row[name] for row in rows] for name in rows[0]}
-
-
-def with_macros() -> duckdb.DuckDBPyConnection:
-    return duckdb.connect().execute(macros.library())
 
 
 def against_peers(parquet: Callable[[str], str], wanted: Callable[[str], bool]) -> Iterator[Contest]:
@@ -213,33 +189,6 @@ def cold_start() -> Contest:
     )
 
 
-def best_times(contestants: list[Callable[[], object]], repeats: int) -> list[float]:
-    times = np.zeros((repeats, len(contestants)))
-    for turn, place in np.ndindex(times.shape):
-        start = time.perf_counter()
-        contestants[place]()
-        times[turn, place] = time.perf_counter() - start
-    return list(times.min(axis=0))
-
-
-def hold(contest: Contest, repeats: int) -> None:
-    name, ours, others = contest
-    answer = ours()
-    for other, peer in others.items():
-        for figure, values in peer().items():
-            found, expected = (np.array(one, dtype=float) for one in (answer[figure], values))
-            given = ~np.isnan(expected)  # rapidstats gives no counts at a threshold that no score reaches
-            assert given.any() or np.isnan(found).all()
-            tolerance = 0.35 if figure == "width" else 1e-6  # two bootstraps differ by chance
-            np.testing.assert_allclose(
-                found[given], expected[given], tolerance, 1e-9, err_msg=f"{name}: {figure} by {other}"
-            )
-    our_time, *times = best_times([ours, *others.values()], repeats)
-    for place, (other, seconds) in enumerate(zip(others, times, strict=True)):
-        first = "| |" if place else f"{name} | {our_time:.2f} |"
-        print(f"| {first} {other} | {seconds:.2f} | {seconds / our_time:.1f}× |", flush=True)
-
-
 def small_tables() -> None:
     print("\n| step, on 1,000 rows of a Polars frame | warm, ms |\n|---|--:|")
     for step, (shape, arguments) in reversed(CORE.items()):
@@ -269,7 +218,9 @@ def beyond_memory(folder: Path, parquet: Callable[[str], str]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "words", nargs="*", help="peers, deciding, validating, interface, cold, small, memory, or any words of a row"
+        "words",
+        nargs="*",
+        help="peers, deciding, validating, kinds, interface, cold, small, memory, or any words of a row",
     )
     parser.add_argument("--rows", type=int, default=10_000_000)
     parser.add_argument("--repeats", type=int, default=3)
@@ -287,6 +238,8 @@ def main() -> None:
         for contest in deciding(parquet, lambda name: wanted(f"deciding {name}"), options.rows):
             hold(contest, options.repeats)
         for contest in validating(parquet, lambda name: wanted(f"validating {name}"), options.rows):
+            hold(contest, options.repeats)
+        for contest in kinds.contests(parquet, lambda name: wanted(f"kinds {name}"), options.rows):
             hold(contest, options.repeats)
         if wanted("cold"):
             hold(cold_start(), 3 * options.repeats)

@@ -61,7 +61,74 @@ def features(rows: int) -> pl.DataFrame:
     )
 
 
+def probabilities(rows: int) -> pl.DataFrame:
+    random = np.random.default_rng(0)
+    y = random.integers(0, 10, rows)
+    odds = np.exp(random.normal(size=(rows, 10)) + 1.5 * np.eye(10)[y])
+    return pl.DataFrame(odds / odds.sum(axis=1, keepdims=True), schema=list("0123456789")).with_columns(y=y)
+
+
+def label_sets(rows: int, labels: int) -> pl.DataFrame:
+    """Up to five labels a row, most of them predicted."""
+    random = np.random.default_rng(0)
+    row = np.repeat(np.arange(rows), random.integers(1, 6, rows))
+    y = random.integers(0, labels, len(row))
+    guess = np.where(random.random(len(row)) < 0.7, y, random.integers(0, labels, len(row)))
+    long = pl.DataFrame({"row": row, "y": y, "guess": guess}).with_columns(
+        pl.format("tag {}", name).alias(name) for name in ("y", "guess")
+    )
+    return long.group_by("row").agg(pl.col("y", "guess").unique()).drop("row")
+
+
+def indicators(rows: int) -> pl.DataFrame:
+    random = np.random.default_rng(0)
+    y = random.random((rows, 20)) < 0.15
+    flags = np.hstack([y, y ^ (random.random(y.shape) < 0.05)]).astype(np.int8)
+    return pl.DataFrame(flags, schema=[f"{side}_{label}" for side in "yp" for label in range(20)])
+
+
+def clusters(rows: int) -> pl.DataFrame:
+    random = np.random.default_rng(0)
+    y = random.integers(0, 20, rows)
+    return pl.DataFrame({"y": y, "cluster": np.where(random.random(rows) < 0.7, y, random.integers(0, 30, rows))})
+
+
+def points(rows: int, apart: float) -> pl.DataFrame:
+    random = np.random.default_rng(0)
+    cluster = random.integers(0, 8, rows)
+    x = random.normal(size=(rows, 16)) + apart * random.normal(size=(8, 16))[cluster]
+    return pl.DataFrame(x, schema=[f"x{axis}" for axis in range(16)]).with_columns(cluster=cluster)
+
+
+def results(rows: int) -> pl.DataFrame:
+    """A hundred items a query, a tenth of them relevant, with scores that a FLOAT holds, as pytrec_eval needs."""
+    random, place = np.random.default_rng(0), np.arange(rows)
+    relevance = np.where((random.random(rows) < 0.1) | (place % 100 == 0), random.integers(1, 4, rows), 0)
+    frame = pl.DataFrame(
+        {"query": place // 100, "item": place % 100 * 997 + place // 100 % 997, "relevance": relevance}
+    )
+    score = np.round((random.normal(size=rows) + relevance) * 1000) * 128 + place % 100
+    return frame.with_columns(query=pl.format("q{}", "query"), item=pl.format("d{}", "item"), score=score)
+
+
+def trial(rows: int) -> pl.DataFrame:
+    random = np.random.default_rng(0)
+    p, treated = random.random(rows), random.integers(0, 2, rows)
+    return pl.DataFrame({"y": (random.random(rows) < 0.1 + 0.1 * p * treated).astype(int), "treated": treated, "p": p})
+
+
 SHAPES = {
+    "probabilities": probabilities,
+    "100 labels": lambda rows: label_sets(rows, 100),
+    "100,000 labels": lambda rows: label_sets(rows, 100_000),
+    "indicators": indicators,
+    "clusters": clusters,
+    "clusters apart": lambda rows: points(rows, 1),
+    "clusters that overlap": lambda rows: points(rows, 0.1),
+    "results": results,
+    "run": lambda rows: results(rows).drop("relevance"),
+    "judgments": lambda rows: results(rows).drop("score").filter(pl.col("relevance") > 0),
+    "trial": trial,
     "series": series,
     "series ahead": lambda rows: series(rows, True),
     "shuffled series": lambda rows: series(rows).sample(fraction=1, shuffle=True, seed=0),

@@ -42,6 +42,11 @@ class Argument:
     excludes: tuple[str, ...] = ()  # arguments that must not be
     unless: tuple[str, ...] = ()  # it is required, unless one of these is given
     reads: tuple[str, ...] = ()  # for a table: the arguments that name its columns, if not all are read
+    format: str | None = None  # for a table: a family of files that it may also be, as `files.FORMATS` reads them
+    moves_to: str | None = None  # for a column: the table that holds it in place of the source, if that is given
+    default_with: str | None = None  # the argument without which there is no default
+    positional: bool = False  # Python takes it by position, as it does a required one
+    internal: bool = False  # only another step gives it
 
     @property
     def is_list(self) -> bool:

@@ -58,6 +58,7 @@ class Step:
     example: Example | None = None
     convention: str = ""
     tally: str | None = None
+    resamples: str | None = None  # the units that it draws for bootstrap itself, such as queries
     passes_rows: bool = False
     reads_result: bool = False  # its source is a table of figures, every column of which it reads
     fixed_columns: tuple[str, ...] = ()  # those that its source must have, under these very names
@@ -90,6 +91,23 @@ class Step:
     def wraps(self) -> bool:
         return "step" in self.arguments
 
+    @property
+    def public_arguments(self) -> dict[str, Argument]:
+        return {name: one for name, one in self.arguments.items() if not one.internal}
+
+    def reader(self, given: Mapping[str, Any]) -> "Step":
+        """The step that reads the source: the wrapped one, if there is one."""
+        return find(given["step"]) if self.wraps and str(given.get("step")) in step_files() else self
+
+    def split_query(self, source: Any, query: Any, given: Mapping[str, Any]) -> tuple[Any, dict[str, Any]]:
+        """The SELECT, and the arguments. Beside a source, `query` is a column for a step that has one of that name."""
+        is_column = query is not None and source is not None and "query" in self.reader(given).arguments
+        return (None, {**given, "query": query}) if is_column else (query, dict(given))
+
+    def source_format(self, values: Mapping[str, Any]) -> str | None:
+        source = self.reader(values).arguments.get("source")
+        return source.format if source else None
+
     @cached_property
     def columns(self) -> tuple[Column, ...]:
         return (ROWS, N, *self.own_columns, DROPPED) if self.is_summary else self.own_columns
@@ -106,13 +124,16 @@ class Step:
         if self.wraps:
             given = self._nested(given)
         for name in given.keys() - self.arguments.keys():
-            hint = suggestion(name, self.arguments, "arguments")
+            hint = suggestion(name, self.public_arguments, "arguments")
             raise InputError(f'{self.name}: there is no argument "{name}". {hint}')
         values = {
             name: self._cleaned(argument, given.get(name))
             for name, argument in self.arguments.items()
             if name != "source"
         }
+        for name, one in self.arguments.items():
+            if one.default_with and name not in given and one.default_with not in given:
+                values[name] = None
         for name in values.get("by") or ():
             if name.lower() in self.reserved_names:
                 raise InputError(f"{self.name}: {NAME_CLASH.format(name)}")
@@ -153,8 +174,9 @@ class Step:
         """The source's columns that these values name, a wrapped step's included."""
         names = list(self.fixed_columns)
         for name, value in values.items():
-            if self.arguments[name].item_kind == "column" and value:
-                names += value if self.arguments[name].is_list else [value]
+            one = self.arguments[name]
+            if one.item_kind == "column" and value and values.get(one.moves_to or "") is None:
+                names += value if one.is_list else [value]
         if "step" in values:
             inner = find(values["step"])
             own = {name: values[name] for name in values.keys() & inner.arguments.keys()}
@@ -162,27 +184,28 @@ class Step:
         return names
 
     def runs_users_sql(self, values: Mapping[str, Any]) -> bool:
-        step = find(values["step"]) if self.wraps else self
-        return any(one.kind == "sql" for one in step.arguments.values())
+        return any(one.kind == "sql" for one in self.reader(values).arguments.values())
 
     def tables_named(self, values: Mapping[str, Any]) -> list[str]:
         names: list[str] = []
-        self.with_tables(values, lambda table, _: names.append(str(table)))
+        self.with_tables(values, lambda table, *_: names.append(str(table)))
         return names
 
-    def with_tables(self, values: Mapping[str, Any], open: Callable[[Any, list[str]], Any]) -> dict[str, Any]:
-        """The values, with `open(table, the columns that it must have)` in place of each table, a wrapped step's too."""
+    def with_tables(
+        self, values: Mapping[str, Any], open: Callable[[Any, list[str], str | None], Any]
+    ) -> dict[str, Any]:
+        """The values, with `open(table, the columns it must have, its format)` in place of each table, a wrapped step's too."""
         opened = dict(values)
         for name, value in values.items():
-            if self.arguments[name].kind == "table" and value is not None:
-                opened[name] = open(
-                    value, self.columns_read({key: values.get(key) for key in self.arguments[name].reads})
-                )
+            one = self.arguments[name]
+            if one.kind == "table" and value is not None:
+                named = {key: values.get(key) for key in one.reads}
+                opened[name] = open(value, self.columns_read(named), one.format)
         if self.wraps:
             inner = find(values["step"])
-            known = {name: value for name, value in values["args"].items() if name in inner.arguments}
+            known = values["args"]
             own = {name: values[name] for name in values.keys() & inner.arguments.keys()}
-            inner_opened = inner.with_tables(own | known, open)
+            inner_opened = inner.with_tables(inner.bind(own | known), open)
             opened["args"] = {**values["args"], **{name: inner_opened[name] for name in known}}
         return opened
 

@@ -9,7 +9,6 @@ from typing import Any
 
 from jinja2 import nodes
 
-from . import files
 from .catalog import Step, summary_steps
 from .errors import InputError
 from .quoting import identifier, literal, literals
@@ -22,6 +21,7 @@ class Compiler:
     def __init__(self, step: Step) -> None:
         self.step = step
         self.known: dict[str, Any] = constants(step)
+        self.aliases: dict[str, list[str]] = {}  # names that a `set` has given to the first of some arguments
 
     def template(self) -> str:
         return self.block(ENVIRONMENT.parse(whole_template(self.step.template)).body)
@@ -35,6 +35,9 @@ class Compiler:
                 yield from map(self.text, node.nodes)
             case nodes.Assign(target=nodes.Name(name=name), node=nodes.Const(value=value)):
                 self.known[name] = value
+            case nodes.Assign(target=nodes.Name(name=name), node=nodes.Name() | nodes.Or()):
+                self.aliases[name] = self.arguments(node.node)
+                self.known.pop(name, None)
             case nodes.If(elif_=[]) if (test := self.test(node.test)) in ("true", "false"):
                 yield self.branch(node.body if test == "true" else node.else_)
             case nodes.If(elif_=[]):
@@ -44,21 +47,32 @@ class Compiler:
 
     def branch(self, body: Sequence[nodes.Node]) -> str:
         """A block under an `if`. What it sets lasts only to its end."""
-        known = dict(self.known)
+        before = dict(self.known), dict(self.aliases)
         text = self.block(body)
-        self.known = known
+        self.known, self.aliases = before
         return text
+
+    def arguments(self, node: nodes.Node) -> list[str]:
+        """The step's arguments that `a or b` may stand for, in order."""
+        match node:
+            case nodes.Or():
+                return self.arguments(node.left) + self.arguments(node.right)
+            case nodes.Name(name=name):
+                return self.aliases.get(name, [name] if name in self.step.arguments else [])
+        raise self.unsupported(node)
 
     def test(self, node: nodes.Node) -> str:
         match node:
             case nodes.Name(name=name) if name in self.known:
                 return "true" if self.known[name] else "false"
+            case nodes.Name() if any(self.step.arguments[name].required for name in self.arguments(node)):
+                return "true"
             case nodes.Name(name=name):
                 return f"{self.value(name)} IS NOT NULL"
             case nodes.Getattr(attr="is_small"):
                 return "false"  # a macro cannot look at its source first
-            case nodes.Getattr(node=nodes.Name(name="step"), attr="tally"):
-                return f"step IN {literals(step.name for step in summary_steps() if step.tally)}"
+            case nodes.Getattr(node=nodes.Name(name="step"), attr="tally" | "resamples" as key):
+                return f"step IN {literals(step.name for step in summary_steps() if getattr(step, key))}"
             case nodes.Not():
                 test = self.test(node.node)
                 return {"true": "false", "false": "true"}.get(test, f"NOT ({test})")
@@ -88,26 +102,38 @@ class Compiler:
                 return literal(node.data)
             case nodes.Name(name=name) if name in self.known:
                 return literal(str(self.known[name]))
-            case nodes.Name(name=name):
-                return self.substitution(name)
-            case nodes.Or(left=nodes.Name(name=first), right=nodes.Name(name=second)):
-                names = [name for name in (first, second) if name in self.step.arguments]
-                branches = (f"WHEN {self.value(name)} IS NOT NULL THEN {self.substitution(name)}" for name in names)
+            case nodes.Name() | nodes.Or() if names := self.arguments(node):
+                if len(names) == 1:
+                    return self.substitution(names[0])
+                branches = (f"WHEN {self.given(name)} IS NOT NULL THEN {self.substitution(name)}" for name in names)
                 return f"CASE {' '.join(branches)} END"
             case nodes.Getattr(node=nodes.Name(name=name), attr="text"):
                 return f"duckeval_text(duckeval_name({self.value(name)}))"
             case nodes.Getattr(node=nodes.Name(name=name), attr="name"):
                 return f"duckeval_text({self.value(name)})"
+            case nodes.Getattr(node=nodes.Name(name=name), attr="first"):
+                return f"duckeval_name(({self.value(name)})[1])"
             case nodes.Getattr(node=nodes.Name(name=name), attr="storage"):
-                costly = "|".join(f"({pattern})" for pattern, _, costly in files.READERS if costly)
-                return f"if(regexp_matches({identifier(name)}, {literal(costly)}), 'MATERIALIZED', 'NOT MATERIALIZED')"
+                return f"duckeval_storage({self.value(name)}, {self.format(name)})"
             case nodes.Filter(name="each", node=nodes.Name(name=name)):
                 return self.each(name, *(argument.as_const() for argument in node.args))
             case nodes.Call(node=nodes.Name(name="wrapped"), args=[table, *by]):
                 return self.wrapped(table.as_const(), by, {one.key: one.value for one in node.kwargs})
         raise self.unsupported(node)
 
+    def format(self, name: str) -> str:
+        """The format of a table argument. That of a wrapper's source is the wrapped step's."""
+        if name == "source" and self.step.wraps:
+            formats = {step.name: step.source_format({}) for step in summary_steps()}
+            return f"CASE step {' '.join(f'WHEN {literal(step)} THEN {literal(one)}' for step, one in formats.items() if one)} END"
+        return literal(self.step.arguments[name].format or "")
+
     def value(self, name: str) -> str:
+        """The argument of that name, or the one that it is an alias of."""
+        values = [self.given(one) for one in self.aliases.get(name, [name])]
+        return f"coalesce({', '.join(values)})" if values[1:] else values[0]
+
+    def given(self, name: str) -> str:
         """The argument, with its default. A step that wraps another also finds its own arguments in `args`."""
         argument, given = self.step.arguments[name], identifier(name)
         in_args = self.step.wraps and name not in ("source", "step")
@@ -116,20 +142,18 @@ class Compiler:
             return f"coalesce(duckeval_list({given}), {nested})" if in_args else f"duckeval_list({given})"
         texts = [f"(to_json({given}) ->> '$')" if argument.kind == "label" else f"{given}::VARCHAR"]
         texts += [f"to_json(args) ->> '{name}'"] * in_args
-        texts += [literal(str(argument.default))] * (argument.default is not None)
+        if argument.default_with:
+            texts.append(f"if({self.given(argument.default_with)} IS NULL, NULL, {literal(argument.default)})")
+        elif argument.default is not None:
+            texts.append(literal(str(argument.default)))
         return f"coalesce({', '.join(texts)})" if texts[1:] else texts[0]
 
     def substitution(self, name: str) -> str:
         """The counterpart of `Argument.sql`."""
-        value = self.value(name)
+        value = self.given(name)
         match self.step.arguments[name].kind:
             case "source" | "table":
-                readers = "".join(
-                    f" WHEN regexp_matches({value}, {literal(pattern)}) THEN format({literal(reader)}, duckeval_text({value}))"
-                    for pattern, reader, _ in files.READERS
-                )
-                table = f"if(regexp_matches({value}, {literal(files.QUALIFIED_NAME)}), {value}, duckeval_name({value}))"
-                text = f"CASE{readers} ELSE concat('query_table(', duckeval_text({table}), ')') END"
+                text = f"duckeval_table({value}, {self.format(name)})"
                 if self.step.wraps:
                     names = literals(step.name for step in summary_steps() if step.runs_users_sql({}))
                     return f"replace({text}, '{AS_TEXT}', if(step IN {names}, '{SNIFFED}', '{AS_TEXT}'))"

@@ -3,8 +3,10 @@
 import glob
 import re
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
+from .catalog import STEP_FOLDER
 from .errors import InputError, suggestion
 from .quoting import identifier, literal
 from .templates import AS_TEXT, SNIFFED, Table
@@ -16,10 +18,12 @@ CSV_OPTIONS = """header = true, all_varchar = true, quote = '"', escape = '"', c
 TEXT_FILE = rf"(?i)\.(csv|tsv|txt){COMPRESSED}"
 # A pattern for the path, the call that reads it, and whether parsing costs more than keeping the rows.
 READERS = (
-    (r"(?i)\.(parquet|pq)$", "read_parquet({}, union_by_name = true)", False),
-    (TEXT_FILE, f"read_csv({{}}, {CSV_OPTIONS}, skip = 0)", True),
-    (rf"(?i)\.(json|jsonl|ndjson){COMPRESSED}", "read_json({}, sample_size = -1, union_by_name = true)", True),
+    (r"(?i)\.(parquet|pq)$", "read_parquet($path, union_by_name = true)", False),
+    (TEXT_FILE, f"read_csv($path, {CSV_OPTIONS}, skip = 0)", True),
+    (rf"(?i)\.(json|jsonl|ndjson){COMPRESSED}", "read_json($path, sample_size = -1, union_by_name = true)", True),
 )
+# Files that only some steps take: the patterns of their paths, and the queries in `sqlsteps/_formats/` that read them.
+FORMATS = {"trec": {rf"(?i)\.(run|trec|qrels?|txt){COMPRESSED}": "trec"}}
 NAME_PART = r'("([^"]|"")+"|[^".]+)'
 QUALIFIED_NAME = rf"^{NAME_PART}(\.{NAME_PART}){{0,2}}$"
 # Below these sizes, planning a query takes longer than running it.
@@ -27,8 +31,18 @@ SMALL_ROWS = 50_000
 SMALL_TEXT_BYTES = 1_000_000
 
 
-def is_file(name: str) -> bool:
-    return any(re.search(pattern, name) for pattern, _, _ in READERS)
+@cache
+def readers(format: str | None) -> tuple[tuple[str, str, bool], ...]:
+    own = FORMATS.get(format or "", {})
+    return (*((pattern, f"(\n{format_query(name)})", True) for pattern, name in own.items()), *READERS)
+
+
+def format_query(name: str) -> str:
+    return (STEP_FOLDER / "_formats" / f"{name}.sql").read_text(encoding="utf-8")
+
+
+def is_file(name: str, format: str | None = None) -> bool:
+    return any(re.search(pattern, name) for pattern, _, _ in readers(format))
 
 
 def is_text_file(name: str) -> bool:
@@ -43,12 +57,12 @@ def table_name(name: str) -> str:
     return ".".join(part if part.startswith('"') else identifier(part) for part in parts)
 
 
-def named(name: str) -> Table:
+def named(name: str, format: str | None = None) -> Table:
     """The file, glob or table of that name, which need not exist yet."""
-    for pattern, reader, costly in READERS:
+    for pattern, reader, costly in readers(format):
         if re.search(pattern, name):
             # A file that is there is meant as it is spelt, even if its name looks like a pattern.
-            return Table(reader.format(literal(glob.escape(name) if Path(name).is_file() else name)), costly)
+            return Table(reader.replace("$path", literal(glob.escape(name) if Path(name).is_file() else name)), costly)
     return Table(table_name(name))
 
 

@@ -41,7 +41,7 @@ class _Annotation(str):
 
 
 def step_function(step: Step) -> Callable[..., Result]:
-    positional = [name for name, argument in step.arguments.items() if argument.required]
+    positional = [name for name, argument in step.arguments.items() if argument.required or argument.positional]
 
     def function(*values: Any, **given: Any) -> Result:
         if len(values) > len(positional) or given.keys() & positional[: len(values)]:
@@ -49,7 +49,7 @@ def step_function(step: Step) -> Callable[..., Result]:
         given.update(zip(positional, values, strict=False))
         options = Options(**{name: given.pop(name) for name in OPTION_HELP if name in given})
         for name in () if step.wraps else given.keys() - step.arguments.keys():
-            hint = suggestion(name, [*step.arguments, *OPTION_HELP], "arguments")
+            hint = suggestion(name, [*step.public_arguments, *OPTION_HELP], "arguments")
             raise InputError(f'{step.name}: there is no argument "{name}". {hint}')
         return run_step(step, given.pop("source", None), given, options)
 
@@ -61,8 +61,8 @@ def step_function(step: Step) -> Callable[..., Result]:
 
 
 def signature(step: Step) -> inspect.Signature:
-    parameters = sorted(map(_parameter, step.arguments.values()), key=lambda parameter: parameter.kind)
-    for option in dataclasses.fields(Options):
+    parameters = sorted(map(_parameter, step.public_arguments.values()), key=lambda parameter: parameter.kind)
+    for option in (option for option in dataclasses.fields(Options) if option.name not in step.arguments):
         annotation = _Annotation(OPTION_ANNOTATIONS.get(option.name, "str | None"))
         parameters.append(Parameter(option.name, Parameter.KEYWORD_ONLY, default=option.default, annotation=annotation))
     if step.wraps:
@@ -73,10 +73,11 @@ def signature(step: Step) -> inspect.Signature:
 def _parameter(argument: Argument) -> Parameter:
     """Required arguments default to None too, since `query` can stand in for the source before them."""
     annotation = f"Literal{list(argument.choices)}" if argument.choices else ANNOTATIONS.get(argument.kind, "str")
-    if argument.default is None and annotation != "Any":
+    default = None if argument.default_with else argument.default
+    if default is None and annotation != "Any":
         annotation += " | None"
-    kind = Parameter.POSITIONAL_OR_KEYWORD if argument.required else Parameter.KEYWORD_ONLY
-    return Parameter(argument.name, kind, default=argument.default, annotation=_Annotation(annotation))
+    kind = Parameter.POSITIONAL_OR_KEYWORD if argument.required or argument.positional else Parameter.KEYWORD_ONLY
+    return Parameter(argument.name, kind, default=default, annotation=_Annotation(annotation))
 
 
 def docstring(step: Step) -> str:
@@ -86,10 +87,10 @@ def docstring(step: Step) -> str:
             for name, text in texts.items()
         )
 
-    arguments = {name: argument.help for name, argument in step.arguments.items()}
+    arguments = {name: argument.help for name, argument in step.public_arguments.items()}
     return (
         f"{step.summary}\n\n{textwrap.fill(step.convention, 100)}\n\n"
-        f"Args:\n{entries({**arguments, **OPTION_HELP})}\n\n"
+        f"Args:\n{entries(arguments | OPTION_HELP | arguments)}\n\n"
         f"Returns:\n    A result in which one row is {step.row}, with these columns:\n\n"
         f"{entries({column.name: column.meaning for column in step.columns})}\n"
     )

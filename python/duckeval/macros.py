@@ -48,7 +48,13 @@ def definitions(temporary: bool) -> dict[str, tuple[str, str]]:
     every_call = " ".join(f"{name}(" for name in formulas.formulas())
     macros = {one.name: (one.summary, one.definition(temporary)) for one in formulas.needed_by(every_call)}
     create = f"CREATE OR REPLACE {'TEMP ' if temporary else ''}MACRO"
-    for signature, summary, body in (*HELPERS, _read_predictions(), _metric_catalog(), *map(_step_macro, all_steps())):
+    for signature, summary, body in (
+        *HELPERS,
+        *_readers(),
+        _read_predictions(),
+        _metric_catalog(),
+        *map(_step_macro, all_steps()),
+    ):
         macros[signature.partition("(")[0]] = (summary, f"-- {summary}\n{create} {signature} AS {body};")
     return macros
 
@@ -56,6 +62,35 @@ def definitions(temporary: bool) -> dict[str, tuple[str, str]]:
 def library(temporary: bool = True) -> str:
     """Every formula and every step, as one script."""
     return "\n\n".join(statement for _, statement in definitions(temporary).values()) + "\n"
+
+
+def _readers() -> Iterator[tuple[str, str, str]]:
+    """The counterparts of `files.named`."""
+    tests = {
+        f"format = {literal(format)} AND " * (reader not in files.READERS)
+        + f"regexp_matches(name, {literal(reader[0])})": reader
+        for format in (*files.FORMATS, "")
+        for reader in files.readers(format)
+        if not format or reader not in files.READERS
+    }
+    calls = "".join(
+        f"\n    WHEN {test} THEN replace({literal(call)}, '$path', duckeval_text(name))"
+        for test, (_, call, _) in tests.items()
+    )
+    table = f"duckeval_text(if(regexp_matches(name, {literal(files.QUALIFIED_NAME)}), name, duckeval_name(name)))"
+    yield (
+        "duckeval_table(name, format)",
+        "A file or a table, as SQL.",
+        f"CASE{calls}\n    ELSE concat('query_table(', {table}, ')')\nEND",
+    )
+    is_costly = " OR ".join(test for test, (_, _, costly) in tests.items() if costly)
+    yield (
+        "duckeval_storage(name, format)",
+        "Whether its rows are kept once read.",
+        f"if({is_costly}, 'MATERIALIZED', 'NOT MATERIALIZED')",
+    )
+    trec = "TABLE FROM query(replace({}, '$path', duckeval_text(path)))".format(literal(files.format_query("trec")))
+    yield "read_trec(path)", "A TREC run or qrels file, whatever its name.", trec
 
 
 def _read_predictions() -> tuple[str, str, str]:

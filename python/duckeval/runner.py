@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from .catalog import Step, find
@@ -38,7 +38,7 @@ OPTION_HELP = {
 
 @contextmanager
 def opened(
-    task: str, source: Any, wanted: Sequence[str], options: Options, *, whole: bool = False
+    task: str, source: Any, wanted: Sequence[str], options: Options, *, whole: bool = False, format: str | None = None
 ) -> Iterator[tuple[Session, Table]]:
     """A session, and the source as a table in it."""
     if options.query and source is not None:
@@ -49,15 +49,18 @@ def opened(
     ):
         if options.query:
             source = query_source(session, options.query)
-        yield session, open_source(session, source, wanted, whole=whole, where=options.where)
+        yield session, open_source(session, source, wanted, whole=whole, where=options.where, format=format)
 
 
 def run_step(step: Step, source: Any, arguments: Mapping[str, Any], options: Options) -> Result:
+    query, arguments = step.split_query(source, options.query, arguments)
+    options = replace(options, query=query)
     if results := _several_results(source):
         arguments, source = with_keys(step, arguments, next(iter(results.values())).keys), _stacked(step, results)
     values = step.bind(with_keys(step, arguments, source.keys) if isinstance(source, Result) else arguments)
     whole = step.passes_rows or step.reads_result or step.runs_users_sql(values)
-    with opened(step.name, source, step.columns_read(values), options, whole=whole) as (session, table):
+    wanted, format = step.columns_read(values), step.source_format(values)
+    with opened(step.name, source, wanted, options, whole=whole, format=format) as (session, table):
         return execute(session, step, table, open_tables(session, step, values))
 
 
@@ -89,9 +92,11 @@ def with_keys(step: Step, arguments: Mapping[str, Any], keys: Sequence[str]) -> 
 
 def open_tables(session: Session, step: Step, values: Mapping[str, Any]) -> dict[str, Any]:
     """The values, with the tables among them (a lock, costs) opened as the source is."""
-    return step.with_tables(
-        values, lambda table, wanted: open_source(session, table, wanted, whole=step.reads_result or not wanted)
-    )
+
+    def open_table(table: Any, wanted: list[str], format: str | None) -> Table:
+        return open_source(session, table, wanted, whole=step.reads_result or not wanted, format=format)
+
+    return step.with_tables(values, open_table)
 
 
 def execute(session: Session, step: Step, table: Table, values: Mapping[str, Any]) -> Result:

@@ -24,7 +24,7 @@ def statement(step: Step, source: Table, values: Mapping[str, Any]) -> str:
 
 def with_named_tables(step: Step, values: Mapping[str, Any]) -> dict[str, Any]:
     """The values, with SQL for the tables that they name, which need not exist yet."""
-    return step.with_tables(values, lambda name, _: files.named(name))
+    return step.with_tables(values, lambda name, _, format: files.named(name, format))
 
 
 def check_target(step: Step, into: str | None, sources: Sequence[str]) -> None:

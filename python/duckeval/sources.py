@@ -20,7 +20,13 @@ from .templates import Table
 
 
 def open_source(
-    session: Session, source: Any, wanted: Sequence[str], *, whole: bool = False, where: str | None = None
+    session: Session,
+    source: Any,
+    wanted: Sequence[str],
+    *,
+    whole: bool = False,
+    where: str | None = None,
+    format: str | None = None,
 ) -> Table:
     """The source as SQL, once it is known to have the wanted columns. Others are kept only if `whole`."""
     if source is None:
@@ -33,7 +39,7 @@ def open_source(
         check_columns(session, wanted, session.columns(table))
     elif isinstance(source, str | os.PathLike):
         name = os.fspath(source)
-        table = _file(session, name) if files.is_file(name) else _database_table(session, name)
+        table = _file(session, name, format) if files.is_file(name, format) else _database_table(session, name)
         columns = list(session.columns(table, f'cannot read "{name}"'))
         if files.is_text_file(name) and len(columns) == 1:
             _check_fields(session, name, header=columns[0])
@@ -104,9 +110,9 @@ def check_columns(session: Session, wanted: Sequence[str], columns: Mapping[str,
             )
 
 
-def _file(session: Session, name: str) -> Table:
+def _file(session: Session, name: str, format: str | None) -> Table:
     paths = files.local_paths(name)
-    table = files.named(name)
+    table = files.named(name, format)
     if paths and not any(path.stat().st_size for path in paths):
         raise InputError(f'{session.task}: "{name}" is empty.')
     is_small = bool(paths) and sum(path.stat().st_size for path in paths) < files.SMALL_TEXT_BYTES

@@ -12,7 +12,7 @@ import jinja2
 
 from . import formulas
 from .arguments import Argument
-from .catalog import DROPPED, ROWS, STEP_FOLDER, N, Step, all_steps, find, vocabulary
+from .catalog import DROPPED, ROWS, STEP_FOLDER, Column, N, Step, all_steps, find, vocabulary
 from .errors import InputError
 from .quoting import identifier, literal, literals
 
@@ -71,6 +71,11 @@ class Value:
         return literal(self.value)
 
     @property
+    def first(self) -> str:
+        """The first of a list of columns."""
+        return identifier(self.value[0])
+
+    @property
     def storage(self) -> str:
         return str(self.value.storage)
 
@@ -79,16 +84,23 @@ class Value:
         """The tally of the step that the argument names."""
         return find(self.value).tally
 
+    @property
+    def resamples(self) -> str | None:
+        return find(self.value).resamples
+
 
 class MetricCatalog:
     """Each metric's range and direction, as a subquery. Every header is read for it, so it waits until it is used."""
 
     def __str__(self) -> str:
+        def span(column: Column) -> tuple[float, float]:
+            return column.range or (-math.inf, math.inf)
+
+        directed = (one for step in all_steps() for one in step.columns if one.better)
+        widest = {one.name: one for one in sorted(directed, key=lambda one: span(one)[1] - span(one)[0])}
         names: dict[tuple[str | None, bool, float, float], list[str]] = {}
-        for column in {one.name: one for step in all_steps() for one in step.columns if one.better}.values():
-            names.setdefault((column.better, column.count, *(column.range or (-math.inf, math.inf))), []).append(
-                column.name
-            )
+        for column in widest.values():
+            names.setdefault((column.better, column.count, *span(column)), []).append(column.name)
         rows = "".join(
             f"\n    ({literals(metrics)}, '{better}', {is_count}, '{low}'::DOUBLE, '{high}'::DOUBLE),"
             for (better, is_count, low, high), metrics in names.items()
@@ -151,6 +163,7 @@ def constants(step: Step) -> dict[str, Any]:
         "forecasts": False,
         "may_be_empty": False,
         "spans_scores": False,
+        "outcome": False,
     }
 
 

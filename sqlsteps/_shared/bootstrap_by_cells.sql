@@ -5,7 +5,13 @@
 
 {% include "bootstrap_draws.sql" %}
 
-drawn_totals AS MATERIALIZED (SELECT slice, replicate, sum(weight) AS drawn FROM draws GROUP BY slice, replicate),
+-- The cells may hold more than the step counts, as when it leaves out noise.
+drawn_totals AS MATERIALIZED (
+    SELECT slice, replicate, drawn / held * n AS drawn
+    FROM (SELECT slice, replicate, sum(weight) AS drawn FROM draws GROUP BY slice, replicate)
+    JOIN (SELECT slice, sum(weight) AS held FROM cells GROUP BY slice) USING (slice)
+    JOIN slices USING (slice)
+),
 
 -- Replicate 0 is the cells as they are, from which the others' distances are measured.
 replicated AS MATERIALIZED (
@@ -21,12 +27,12 @@ replicated AS MATERIALIZED (
 resampled AS MATERIALIZED (
     UNPIVOT (
         SELECT *, false AS is_baseline FROM (
-{{ wrapped('replicated', 'slice', 'replicate', actual='actual', score=score and 'guess', predicted=predicted and 'guess', threshold=threshold, weight='weight', missing=missing) }}
+{{ wrapped('replicated', 'slice', 'replicate', actual='actual', score=score and 'guess', predicted=predicted and 'guess', cluster=cluster and 'guess', threshold=threshold, weight='weight', missing=missing) }}
         )
         {% if baseline %}
         UNION ALL
         SELECT *, true FROM (
-{{ wrapped('replicated', 'slice', 'replicate', actual='actual', score=score and 'other', predicted=predicted and 'other', threshold=threshold, weight='weight', missing=missing) }}
+{{ wrapped('replicated', 'slice', 'replicate', actual='actual', score=score and 'other', predicted=predicted and 'other', cluster=cluster and 'other', threshold=threshold, weight='weight', missing=missing) }}
         )
         {% endif %}
     ) ON COLUMNS(* EXCLUDE (slice, replicate, is_baseline))::DOUBLE INTO NAME metric VALUE value

@@ -2,13 +2,13 @@
 unit_rows AS MATERIALIZED (
     SELECT
         *,
-        {% if entity or series %}
-        dense_rank() OVER (PARTITION BY duckeval_slice ORDER BY id_key(src.{{ entity or series }}) ASC) AS duckeval_unit,
+        {% if entity or series or id %}
+        dense_rank() OVER (PARTITION BY duckeval_slice ORDER BY id_key(src.{{ entity or series or id }}) ASC) AS duckeval_unit,
         {% else %}
         row_number() OVER (PARTITION BY duckeval_slice ORDER BY duckeval_values ASC) AS duckeval_unit,
         {% endif %}
         {% if weight %}TRY_CAST(src.{{ weight }} AS DOUBLE){% else %}1e0{% endif %} AS duckeval_given,
-        {% if weight_kind == 'count' and not (entity or series) %}coalesce(nullif(duckeval_given, 'nan'::DOUBLE), 1){% else %}1e0{% endif %} AS duckeval_copies
+        {% if weight_kind == 'count' and not (entity or series or id) %}coalesce(nullif(duckeval_given, 'nan'::DOUBLE), 1){% else %}1e0{% endif %} AS duckeval_copies
     FROM (
         SELECT duckeval_row.*, duckeval_row AS duckeval_values, slices.slice AS duckeval_slice
         FROM duckeval_source AS duckeval_row
@@ -56,12 +56,12 @@ resampled AS MATERIALIZED (
     FROM (
         UNPIVOT (
             SELECT *, false AS duckeval_baseline FROM (
-{{ wrapped('replicated', 'duckeval_slice', 'duckeval_replicate', actual=actual, score=score, predicted=predicted, threshold=threshold, series=series, weight='duckeval_drawn', missing=missing) }}
+{{ wrapped('replicated', 'duckeval_slice', 'duckeval_replicate', actual=actual, score=score, predicted=predicted, cluster=cluster, threshold=threshold, series=series, id=id, weight='duckeval_drawn', missing=missing) }}
             )
             {% if baseline %}
             UNION ALL
             SELECT *, true FROM (
-{{ wrapped('replicated', 'duckeval_slice', 'duckeval_replicate', actual=actual, score=score and baseline, predicted=predicted and baseline, threshold=threshold, series=series, weight='duckeval_drawn', missing=missing) }}
+{{ wrapped('replicated', 'duckeval_slice', 'duckeval_replicate', actual=actual, score=score and baseline, predicted=predicted and baseline, cluster=cluster and baseline, threshold=threshold, series=series, id=id, weight='duckeval_drawn', missing=missing) }}
             )
             {% endif %}
         ) ON COLUMNS(* EXCLUDE (duckeval_slice, duckeval_replicate, duckeval_baseline))::DOUBLE INTO NAME duckeval_metric VALUE duckeval_figure

@@ -3,7 +3,7 @@ duckeval_source AS {{ source.storage }} (
     {% if missing == 'drop' and actual and (baseline or entity) %}
     -- A row that lacks the baseline or its entity loses its truth too, so that the step drops it and counts it.
     SELECT * REPLACE (CASE WHEN NOT (
-        is_missing_value(src.{{ baseline or actual }}){% if score or predicted %} OR is_missing_value(src.{{ score or predicted }}){% endif +%}
+        is_missing_value(src.{{ baseline or actual }}){% if score or predicted or cluster %} OR is_missing_value(src.{{ score or predicted or cluster }}){% endif +%}
         {% if entity %}
         OR is_missing_value(src.{{ entity }})
         {% endif %}
@@ -17,12 +17,12 @@ duckeval_source AS {{ source.storage }} (
 
 exact AS MATERIALIZED (
     SELECT *, false AS duckeval_baseline FROM (
-{{ wrapped('duckeval_source', by, actual=actual, score=score, predicted=predicted, threshold=threshold, series=series, weight=weight, missing=missing) }}
+{{ wrapped('duckeval_source', by, actual=actual, score=score, predicted=predicted, cluster=cluster, threshold=threshold, series=series, id=id, weight=weight, missing=missing) }}
     )
     {% if baseline %}
     UNION ALL
     SELECT *, true FROM (
-{{ wrapped('duckeval_source', by, actual=actual, score=score and baseline, predicted=predicted and baseline, threshold=threshold, series=series, weight=weight, missing=missing) }}
+{{ wrapped('duckeval_source', by, actual=actual, score=score and baseline, predicted=predicted and baseline, cluster=cluster and baseline, threshold=threshold, series=series, id=id, weight=weight, missing=missing) }}
     )
     {% endif %}
 ),

@@ -18,7 +18,7 @@ input_rows AS NOT MATERIALIZED (
             src.{{ entity }} AS entity,
             {% endif %}
             src.{{ actual }} AS actual,
-            src.{{ score or predicted }} AS guess,
+            src.{{ score or predicted or cluster }} AS guess,
             {% if baseline %}src.{{ baseline }}{% else %}0{% endif %} AS other,
             {% include "weight_column.sql" %}
         FROM duckeval_source AS src

@@ -6,6 +6,9 @@ baseline,
 {% if entity %}
 entity,
 {% endif %}
+{% if outcome %}
+outcome,
+{% endif %}
 {% if per %}
 period,
 {% endif %}

@@ -5,6 +5,9 @@ SELECT
     {% if missing == 'drop' and not is_summary %}
     , slices.dropped
     {% endif %}
+    {% if replicates %}
+    , result.replicate AS duckeval_replicate, result.drawn_share AS duckeval_drawn_share, result.units AS duckeval_units
+    {% endif %}
 FROM slices
 LEFT JOIN result USING (slice)
 WHERE (SELECT verdict = 'as expected' FROM verdict)

@@ -23,6 +23,9 @@ input_rows AS {{ source.storage }} (
             {% if per %}
             key_fault(is_missing_value(period), period, {{ per.text }}),
             {% endif %}
+            {% if outcome %}
+            number_fault(isfinite(outcome), outcome, raw_outcome, {{ outcome.text }}, 'an infinite value'),
+            {% endif %}
             score_fault
         ) AS fault
     FROM (
@@ -38,6 +41,10 @@ input_rows AS {{ source.storage }} (
             {% endif %}
             {% if per %}
             src.{{ per }} AS period,
+            {% endif %}
+            {% if outcome %}
+            src.{{ outcome }} AS raw_outcome,
+            amount_of(src.{{ outcome }}) AS outcome,
             {% endif %}
             src.{{ actual }} AS label,
             src.{{ score }} AS raw_score,

@@ -17,7 +17,7 @@ weights = "It gives a row for each row, and weights only move the threshold."
 predicted = { required = false, needs = ["score"], unless = ["scores"], excludes = ["scores"] }
 score = { required = false, needs = ["predicted"], help = "The column of the model's confidence in its prediction." }
 scores = { kind = "columns", help = "The columns of scores, one a class." }
-classes = { help = "The classes, in the order of thresholds and of scores. Default: the names of the scores' columns." }
+classes = { help = "The classes, in the order of thresholds. They are matched to scores as in probability_metrics. Default: the names of the scores' columns." }
 thresholds = { unless = ["unknown_rate"], excludes = ["unknown_rate"], help = "The lowest score at which an answer stands: one, or one a class." }
 unknown_rate = { like = "rate", help = "The share of each slice's rows to mark as unknown, at most." }
 unknown = { default = "unknown" }
@@ -34,16 +34,19 @@ duckeval_source AS MATERIALIZED (SELECT *, row_number() OVER () AS duckeval_plac
 named AS MATERIALIZED (
     SELECT
         {% if classes or scores %}{{ classes or scores }}{% else %}[]::VARCHAR[]{% endif %} AS classes,
+        {% if scores %}
+        list_select(classes, class_places({{ scores }}, classes)) AS column_classes,
+        {% endif %}
         list_transform(classes, lambda label: label_key(label)) AS keys,
         {% if thresholds %}{{ thresholds }}{% else %}[0]{% endif %} AS thresholds
 ),
 
 input_rows AS MATERIALIZED (
     SELECT
-        * EXCLUDE (numbers, floats, raw_label, classes, keys, thresholds),
+        * EXCLUDE (numbers, floats, raw_label, classes, keys, thresholds{% if scores %}, column_classes{% endif %}),
         CASE WHEN list_count(numbers) = len(numbers) THEN list_max(numbers) END AS score,
         floats[list_position(numbers, score)] AS is_float,
-        {% if scores %}classes[list_position(numbers, score)]{% else %}CASE WHEN NOT is_missing_value(raw_label) THEN raw_label END{% endif %} AS label,
+        {% if scores %}column_classes[list_position(numbers, score)]{% else %}CASE WHEN NOT is_missing_value(raw_label) THEN raw_label END{% endif %} AS label,
         if(len(thresholds) = 1, thresholds[1], thresholds[list_position(keys, label_key(label))]) AS given_threshold
     FROM named, (
         SELECT

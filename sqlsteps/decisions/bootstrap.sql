@@ -5,10 +5,10 @@ convention = """
 Rows, or whole entities, get Poisson weights, scaled to the same total. The ends are percentiles of the replicates, taken a
 little further out for a small sample (Hesterberg). Beyond 2,000 rows a slice (fewer if there are over ten slices), neighbouring numbers share a cell: `value`
 stays exact, and the ends are placed around it. A figure that no replicate moves, such as a recall of 1, gets an interval
-of no width: use binary_intervals there. A step with no tally, such as custom_metric, is resampled row by row. Cells or
+of no width: use binary_intervals there. Rankings are resampled by query, and other steps with no tally row by row. Cells or
 rows times replicates are limited to 200 million."""
 takes = [
-    "source", "step", "args", "actual", "score", "predicted", "threshold", "baseline", "entity", "series",
+    "source", "step", "args", "actual", "score", "predicted", "threshold", "baseline", "entity", "series", "cluster", "id",
     "replicates", "level", "seed", "weight", "weight_kind", "by", "missing",
 ]
 
@@ -17,13 +17,14 @@ renamed_labels = "Cells take their draws in the order of their labels, so other 
 
 [arguments]
 actual = { required = false }
-score = { required = false, needs = ["actual"], excludes = ["predicted"] }
-predicted = { required = false, needs = ["actual"] }
-baseline = { needs = ["actual"] }
+score = { required = false, excludes = ["predicted"] }
+predicted = { required = false }
+cluster = { required = false }
+id = { help = "For cluster_stability: the column of points, which are resampled with all their runs." }
 series = { help = "For a forecast step: the column of series, which are resampled whole." }
 weight = { like = "sampling_weight" }
 missing = { like = "missing_label" }
-replicates = { kind = "integer", range = [20, 100000], default = 1000, help = "How many times to resample." }
+replicates = { default = 1000, internal = false }
 
 [columns]
 metric = { meaning = "A column of the step's result.", key = true }
@@ -40,10 +41,14 @@ dropped = { meaning = "Rows left out for a missing value." }
 WITH
 {% include "bootstrap_exact.sql" %}
 
+{% if step.resamples %}
+{% include "bootstrap_by_units.sql" %}
+{% else %}
 {% if step.tally and actual %}
 {% include "bootstrap_by_cells.sql" %}
 {% else %}
 {% include "bootstrap_by_rows.sql" %}
+{% endif %}
 {% endif %}
 
 spreads AS (
@@ -93,8 +98,8 @@ result AS MATERIALIZED (
 -- A total of Poisson draws has a known spread, which the draws must show.
 verdict AS (
     SELECT CASE
-        {% if baseline and not (score or predicted) %}
-        WHEN true THEN error('input: bootstrap: baseline takes the place of score or predicted, and this step was given neither.')
+        {% if baseline and not (score or predicted or cluster) %}
+        WHEN true THEN error('input: bootstrap: baseline takes the place of score, predicted or cluster, and this step was given none.')
         {% endif %}
         WHEN NOT always_true(nearly_equal(cells_n, n, n) AND figures = (SELECT max(len(metrics)) FROM numbered) AND in_order)
             THEN error('verdict: bootstrap: the cells do not add up to the rows that the step read, or a figure has no interval in order')

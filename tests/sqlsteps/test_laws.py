@@ -70,7 +70,8 @@ def test_by_equals_filtering(case, rows):
 def test_a_missing_value_stops_the_step_or_is_counted(case, run, role):
     arguments = case.given(weight="times", by=["region"])
     flat = arguments | arguments.get("args", {})
-    name, reporter = flat.get(role) or flat.get("score") or flat["predicted"], flat.get("step", case.step.name)
+    name = next(flat[key] for key in (role, "score", "predicted", "cluster", "scores") if key in flat)
+    name, reporter = name[0] if isinstance(name, list) else name, flat.get("step", case.step.name)
     gaps = [{**ROWS[0], name: None}, {**ROWS[0], name: None, "region": "west"}]
     with pytest.raises(duckeval.InputError, match=rf'{reporter}: 2 of \d+ rows .* missing value in column "{name}"'):
         run(case.step.name, case.table(ROWS + gaps), **arguments)

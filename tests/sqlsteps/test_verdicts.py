@@ -98,11 +98,28 @@ def test_a_lost_row_is_noticed(case):
         ("average_results", "value", "value + 100"),
         ("combine_metrics", "fitness", "-fitness"),
         ("custom_metric", "measured_rows", "measured_rows - 1"),
+        ("probability_metrics", "log_loss", "log_loss * 1.01"),
+        ("probability_metrics", "roc_auc_macro", "roc_auc_macro * 1.01"),
+        ("rank_metrics", "mean_rank", "mean_rank + 0.01"),
+        ("ordinal_metrics", "kappa_quadratic", "kappa_linear"),
+        ("stack_classes", "is_class", "true"),
+        ("multilabel_metrics", "accuracy", "exact_match"),
+        ("label_metrics", "recall", '"precision"'),
+        ("cluster_agreement", "adjusted_rand", "adjusted_rand + 0.001"),
+        ("cluster_agreement", "homogeneity", "completeness"),
+        ("cluster_metrics", "inertia", "inertia * 1.001"),
+        ("silhouette", "silhouette", "silhouette + 1"),
+        ("map_clusters", "matched", "matched * 0.99"),
+        ("cluster_stability", "adjusted_rand", "adjusted_rand + 0.01"),
+        ("ranking_metrics", "queries", "queries - 1"),
+        ("ranking_metrics", "recall", '"map" * 0.99'),
+        ("uplift_curve", "cumulative_uplift", "cumulative_uplift * 1.01"),
+        ("uplift_metrics", "qini", "auuc"),
     ],
 )
 def test_a_wrong_figure_is_noticed(name, column, wrong):
     case = next(one.values[0] for one in cases().args[1] if one.id == name)
-    rows = table([*ROWS, {**ROWS[0], "part": None}] if name == "to_long" else ROWS)
+    rows = case.table([*ROWS, {**ROWS[0], "part": None}] if name == "to_long" else ROWS)
     damage = f'SELECT * REPLACE ({wrong} AS "{column}") FROM intact'
     with pytest.raises(duckeval.VerdictError, match=name):
         query(broken(rendered(case.step, case.given()), damage), given=rows)

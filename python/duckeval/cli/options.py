@@ -28,10 +28,6 @@ METAVARS = {
 }
 
 SOURCE = click.Argument(["source"], required=False)
-ROWS = [
-    click.Option(["--where"], metavar="SQL", help=OPTION_HELP["where"]),
-    click.Option(["--query"], metavar="SQL", help=OPTION_HELP["query"]),
-]
 ENGINE = [
     click.Option(["--database", "connection"], metavar="FILE", help="The DuckDB database that holds the source table."),
     click.Option(["--memory-limit"], metavar="SIZE", help=OPTION_HELP["memory_limit"]),
@@ -53,18 +49,27 @@ OUTPUT = [
 
 
 def step_options(step: Step) -> list[click.Parameter]:
-    """An option for each argument."""
+    """An option for each argument, and those that choose the rows."""
+    arguments = _arguments(step)
+    column = arguments.pop("query", None)
     return [
-        _option(one, one.required and name in step.arguments)
-        for name, one in _arguments(step).items()
-        if one.kind not in ("source", "arguments")
+        *(
+            _option(one, one.required and name in step.arguments)
+            for name, one in arguments.items()
+            if one.kind not in ("source", "arguments")
+        ),
+        click.Option(["--where"], metavar="SQL", help=OPTION_HELP["where"]),
+        click.Option(
+            ["--query"], metavar="COLUMN|SQL" if column else "SQL", help=column.help if column else OPTION_HELP["query"]
+        ),
     ]
 
 
 def _arguments(step: Step) -> dict[str, Argument]:
-    """A step that wraps another takes that one's arguments too."""
-    inner = [other.arguments for other in catalog.summary_steps()] if step.wraps else []
-    return step.arguments | {name: one for some in inner for name, one in some.items() if name not in step.arguments}
+    """A step that wraps another takes that one's arguments too. Where steps differ, the option takes a list."""
+    inner = [one for other in catalog.summary_steps() for one in other.public_arguments.values()] if step.wraps else []
+    others = {one.name: one for one in sorted(inner, key=lambda one: one.is_list) if one.name not in step.arguments}
+    return step.public_arguments | others
 
 
 def _option(argument: Argument, required: bool) -> click.Parameter:
@@ -86,7 +91,7 @@ def _option(argument: Argument, required: bool) -> click.Parameter:
             raise click.BadParameter("it can be given only once here.")
         if argument.kind == "step":
             values = tuple(value.replace("-", "_") for value in values)
-        return None if not values else values if argument.is_list else values[0]
+        return None if not values else values if len(values) > 1 else values[0]
 
     return click.Option(
         [f"--{argument.name.replace('_', '-')}", *["--rule"] * (argument.kind == "rules"), argument.name],

@@ -16,7 +16,7 @@ from ..runner import OPTION_HELP, Options, run_step
 from ..session import Session
 from ..sources import query_source
 from .interrupts import stop_on_signal
-from .options import ENGINE, OUTPUT, ROWS, SOURCE, check_output, emit, inputs, step_options
+from .options import ENGINE, OUTPUT, SOURCE, check_output, emit, inputs, step_options
 from .pipelines import script_command
 
 ABOUT_SOURCE = "SOURCE is a Parquet, CSV, TSV or JSON file, a quoted glob of them, or a table in --database."
@@ -32,7 +32,7 @@ def evaluate_command() -> click.Command:
             for sentence in [*report.notes, *report.findings]:
                 click.echo(printable(sentence), err=True)
 
-    parameters = [SOURCE, *step_options(EVALUATE), *ROWS, *OUTPUT, *ENGINE]
+    parameters = [SOURCE, *step_options(EVALUATE), *OUTPUT, *ENGINE]
     return click.Command("evaluate", callback=run, params=parameters, help=f"{EVALUATE.summary}\n\n{ABOUT_SOURCE}")
 
 
@@ -57,7 +57,7 @@ def step_command(step: Step) -> click.Command:
     return click.Command(
         step.name.replace("_", "-"),
         callback=run,
-        params=[SOURCE, *step_options(step), *ROWS, *OUTPUT, *ENGINE],
+        params=[SOURCE, *step_options(step), *OUTPUT, *ENGINE],
         help=f"{step.summary}\n\n{step.convention}\n\n{ABOUT_SOURCE}",
         epilog=f"\b\nOne row is {step.row}:\n{columns}",
     )
@@ -89,11 +89,12 @@ def _script_command(step: Step) -> click.Command:
         if example:
             click.echo(scripts.example_script(step), nl=False, color=True)
             return
+        query, given = step.split_query(source, query, given)
         if (source is None) == (query is None):
             raise InputError(f"{step.name}: give either a source (a file or a table) or a query.")
         scripts.check_target(step, into, inputs(step, {**given, "source": source, "query": query}))
         with Session(step.name) as session:
-            table = query_source(session, query) if query else files.named(str(source))
+            table = query_source(session, query) if query else files.named(str(source), step.source_format(given))
         table = files.filtered(source or "", table, where) if where else table
         click.echo(scripts.pipeline_script(step, table, step.bind(given), into), nl=False, color=True)
 
@@ -105,4 +106,4 @@ def _script_command(step: Step) -> click.Command:
         ),
         click.Option(["--example"], is_flag=True, help="Write the worked example, which checks a known answer."),
     ]
-    return click.Command(step.name, callback=run, params=[SOURCE, *step_options(step), *ROWS, *own], help=step.summary)
+    return click.Command(step.name, callback=run, params=[SOURCE, *step_options(step), *own], help=step.summary)

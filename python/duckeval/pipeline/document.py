@@ -57,6 +57,10 @@ class Stage:
         return f'temp."{self.name}"'
 
     @property
+    def format(self) -> str | None:
+        return self.step.source_format(self.values)
+
+    @property
     def inputs(self) -> list[str]:
         """The tables and files that it names."""
         return [*filter(None, [self.source]), *self.step.tables_named(self.values), *read_by(self.query)]
@@ -142,10 +146,11 @@ def _stage(
     if "sql" in entry:
         for key in [*given, *entry.keys() & {"run", "source", "query", "where"}]:
             raise InputError(f"sql is a whole query, and takes no {key}.")
-        step, values = USERS_SQL, {}
+        step, values, query = USERS_SQL, {}, entry["sql"]
     else:
         step = _step(entry.get("run", name).replace("-", "_"), step_files)
-        if ("source" in entry) == ("query" in entry):
+        query, given = step.split_query(entry.get("source"), entry.get("query"), given)
+        if ("source" in entry) == (query is not None):
             raise InputError("give either a source (an earlier step, a file or a table) or a query.")
         if not step.wraps and isinstance(
             given.get("args"), dict
@@ -157,7 +162,7 @@ def _stage(
         values = step.bind({**shared, **given})
     outputs = entry.get("output", [])
     return Stage(
-        name, step, values, entry.get("source"), entry.get("sql", entry.get("query")), entry.get("where"),
+        name, step, values, entry.get("source"), query, entry.get("where"),
         entry.get("into"), [outputs] if isinstance(outputs, str) else list(map(str, outputs)), entry.get("show", False),
     )  # fmt: skip
 

@@ -65,18 +65,18 @@ def _run(session: Session, stage: Stage, made: dict[str, Table]) -> dict[str, An
 def _opened(session: Session, stage: Stage, made: dict[str, Table]) -> tuple[Table, dict[str, Any]]:
     session.task = stage.step.name
 
-    def opened(name: Any, wanted: list[str], where: str | None = None) -> Table:
+    def opened(name: Any, wanted: list[str], format: str | None, where: str | None = None) -> Table:
         if not isinstance(name, str | Table):
             raise InputError(f"{session.task}: {name!r} is not the name of a step, a file or a table.")
-        if isinstance(name, str) and name not in made and not files.is_file(name) and not session.has_database:
+        if isinstance(name, str) and name not in made and not files.is_file(name, format) and not session.has_database:
             hint = suggestion(name, made, "earlier steps") if made else "If it is a table, name its database."
             raise InputError(f'"{name}" is not an earlier step or a data file. {hint}')
-        return open_source(session, made.get(name, name) if isinstance(name, str) else name, wanted, where=where)
+        table = made.get(name, name) if isinstance(name, str) else name
+        return open_source(session, table, wanted, where=where, format=format)
 
     source = query_source(session, stage.query) if stage.query is not None else stage.source
-    return opened(source, stage.step.columns_read(stage.values), stage.where), stage.step.with_tables(
-        stage.values, opened
-    )
+    table = opened(source, stage.step.columns_read(stage.values), stage.format, stage.where)
+    return table, stage.step.with_tables(stage.values, opened)
 
 
 def _statement(stage: Stage, table: Table, values: dict[str, Any]) -> str:

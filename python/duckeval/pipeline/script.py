@@ -31,14 +31,16 @@ def script(pipeline: Pipeline) -> str:
 
 
 def _stage(stage: Stage, made: dict[str, Table]) -> str:
-    def named(name: str) -> Table:
-        return made.get(name) or files.named(name)
+    def named(name: str, format: str | None) -> Table:
+        return made.get(name) or files.named(name, format)
 
     with Session(stage.step.name) as session:
-        table = query_source(session, stage.query) if stage.query is not None else named(str(stage.source))
+        table = (
+            query_source(session, stage.query) if stage.query is not None else named(str(stage.source), stage.format)
+        )
     if stage.where:
         table = files.filtered(stage.source or "", table, stage.where)
-    values = stage.step.with_tables(stage.values, lambda name, _: named(name))
+    values = stage.step.with_tables(stage.values, lambda name, _, format: named(name, format))
     query = f"FROM {table}" if stage.step is USERS_SQL else render(stage.step, table, values)
     return (
         f"{comment(f'{stage.name}: {stage.step.summary}')}\n"

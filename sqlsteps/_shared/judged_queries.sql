@@ -1,0 +1,54 @@
+{# duckeval_judgments, seen → grades (query, item, grade), judged (query), tally: `seen`, and an empty row wherever a judged query has no results. #}
+grades AS MATERIALIZED (
+    SELECT query, item, max(grade) AS grade
+    FROM (SELECT *, id_key(raw_query) AS query, id_key(raw_item) AS item, amount_of(raw_grade) AS grade FROM duckeval_judgments)
+    WHERE CASE WHEN isfinite(grade) AND NOT is_missing_value(raw_query) AND NOT is_missing_value(raw_item) THEN true ELSE error(concat(
+        'input: {{ this }}: a row of the judgments has ', coalesce(
+            key_fault(is_missing_value(raw_query), raw_query, {{ query.text }}), key_fault(is_missing_value(raw_item), raw_item, {{ item.text }}),
+            number_fault(false, grade, raw_grade, {{ relevance.text }}, 'an infinite grade')
+        ), '. Correct it, or filter it out.'
+    )) END
+    GROUP BY query, item
+    HAVING CASE WHEN min(grade) = max(grade) THEN true ELSE error(concat(
+        'input: {{ this }}: the judgments give item ''', item, ''' of query ''', query, ''' the grades ', min(grade), ' and ', max(grade), '. Keep one.'
+    )) END
+),
+
+judged AS MATERIALIZED (SELECT DISTINCT query FROM grades),
+
+-- A column of `by` that has one value within each query, such as its language or the query itself, describes queries.
+-- The others, such as the model, tell runs apart, and each run owes results for every judged query.
+described AS MATERIALIZED (
+    SELECT
+        query,
+        {{ by | each('any_value(by_{i}) AS value_{i}, count(DISTINCT [by_{i}]) AS values_{i},') }}
+        true AS is_seen
+    FROM seen
+    GROUP BY query
+),
+
+roles AS MATERIALIZED (
+    SELECT
+        {{ by | each('max(values_{i}) = 1 AND (count(DISTINCT [value_{i}]) > 1 OR lower({text}) = any_value(own)) AS describes_{i}, lower({text}) = any_value(own) AS is_query_{i},') }}
+        CASE WHEN count(*) = 0 OR count(judged.query) > 0 THEN true ELSE error(concat(
+            'input: {{ this }}: no query of the source, such as ''', min(described.query), ''', is in the judgments. Check that both name them alike.'
+        )) END AS do_meet
+    FROM described
+    LEFT JOIN judged ON described.query = judged.query
+    CROSS JOIN (SELECT lower({{ query.name }}) AS own)
+),
+
+tally AS (
+    SELECT * FROM seen WHERE NOT is_absent
+    UNION ALL BY NAME
+    SELECT owed.*, 0e0 AS weight, 0 AS row_count
+    FROM (
+        SELECT
+            {{ by | each('CASE WHEN is_query_{i} THEN coalesce(value_{i}, TRY(cast_to_type(query, by_{i}))) WHEN describes_{i} THEN value_{i} ELSE by_{i} END AS by_{i},') }}
+            query
+        FROM (SELECT DISTINCT {{ by | each('CASE WHEN NOT describes_{i} THEN by_{i} END AS by_{i}, ', '') }}1 AS run FROM seen, roles WHERE NOT is_absent AND do_meet)
+        CROSS JOIN roles
+        CROSS JOIN (FROM judged LEFT JOIN described USING (query))
+    ) AS owed
+    ANTI JOIN seen ON owed.query = seen.query{{ by | each(' AND owed.by_{i} IS NOT DISTINCT FROM seen.by_{i}', '') }}
+),
