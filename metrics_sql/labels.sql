@@ -39,7 +39,11 @@ CREATE OR REPLACE MACRO implies_positive(keys) AS
 CREATE OR REPLACE MACRO clashing_labels(keys) AS
     list_filter(keys, lambda key: lower(key) = list_aggregate(list_transform(keys, lambda item: lower(item)), 'mode'));
 
--- Whether a value of any type is missing: NULL, NaN or blank. Numbers are not turned into text to find out.
+-- Whether a value of any type is missing: NULL, NaN or blank. Numbers are not turned into text to find out,
+-- and text is trimmed only if its first character leaves a doubt.
 CREATE OR REPLACE MACRO is_missing_value(raw) AS
-    CASE WHEN typeof(raw) = 'VARCHAR' OR starts_with(typeof(raw), 'ENUM') THEN coalesce(trim(raw::VARCHAR), '') IN ('', 'nan', '-nan', 'NaN')
+    CASE WHEN typeof(raw) = 'VARCHAR' OR starts_with(typeof(raw), 'ENUM') THEN CASE
+        WHEN ascii(raw::VARCHAR) BETWEEN 48 AND 126 AND ascii(raw::VARCHAR) | 32 <> 110 THEN false
+        ELSE coalesce(trim(raw::VARCHAR), '') IN ('', 'nan', '-nan', 'NaN')
+    END
     ELSE raw IS NULL OR isnan(TRY_CAST(raw AS DOUBLE)) IS TRUE END;

@@ -175,7 +175,11 @@ def cases(law=None, *takes, variants=True):
     """Parametrizes a test over every step that takes these arguments and is not exempt from the law."""
     chosen = []
     for step in STEPS:
-        if law in step.exempt or not step.arguments.keys() >= set(takes):
+        if (
+            law in step.exempt
+            or (law == "wrapped" and not step.can_be_wrapped)
+            or not step.arguments.keys() >= set(takes)
+        ):
             continue
         base = dict(BY_TALLY.get(step.tally, {}))
         for name in step.arguments.keys() & REQUIRED.keys():

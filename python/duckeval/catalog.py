@@ -186,6 +186,12 @@ class Step:
     def runs_users_sql(self, values: Mapping[str, Any]) -> bool:
         return any(one.kind == "sql" for one in self.reader(values).arguments.values())
 
+    def reads_every_column(self, values: Mapping[str, Any]) -> bool:
+        """Rows that are resampled one by one are told apart by all their values."""
+        reader = self.reader(values)
+        draws_rows = self.wraps and "replicates" in self.arguments and not (reader.tally or reader.resamples)
+        return self.passes_rows or self.reads_result or self.runs_users_sql(values) or draws_rows
+
     def tables_named(self, values: Mapping[str, Any]) -> list[str]:
         names: list[str] = []
         self.with_tables(values, lambda table, *_: names.append(str(table)))

@@ -58,7 +58,7 @@ def run_step(step: Step, source: Any, arguments: Mapping[str, Any], options: Opt
     if results := _several_results(source):
         arguments, source = with_keys(step, arguments, next(iter(results.values())).keys), _stacked(step, results)
     values = step.bind(with_keys(step, arguments, source.keys) if isinstance(source, Result) else arguments)
-    whole = step.passes_rows or step.reads_result or step.runs_users_sql(values)
+    whole = step.reads_every_column(values)
     wanted, format = step.columns_read(values), step.source_format(values)
     with opened(step.name, source, wanted, options, whole=whole, format=format) as (session, table):
         return execute(session, step, table, open_tables(session, step, values))

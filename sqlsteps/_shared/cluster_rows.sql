@@ -62,7 +62,13 @@ named_clusters AS MATERIALIZED (
 ),
 
 cluster_rows AS NOT MATERIALIZED (
-    SELECT slice, cluster, weight, {% if features %}numbers{% else %}id, run{% endif +%}
+    SELECT
+        slice, cluster, weight,
+        {% if features and missing == 'drop' %}
+        list_transform(numbers, lambda number: coalesce(number, 0)) AS numbers -- DuckDB's distances see NULLs even in rows filtered out
+        {% else %}
+        {% if features %}numbers{% else %}id, run{% endif +%}
+        {% endif %}
     FROM input_rows
     JOIN (SELECT unnest(list(named_clusters), max_depth := 2) FROM named_clusters) AS clusters
         ON input_rows.label = clusters.label{{ by | each(' AND input_rows.by_{i} IS NOT DISTINCT FROM clusters.by_{i}', '') }}

@@ -12,7 +12,7 @@ classes = { required = true, help = "The whole scale, in order." }
 
 [columns]
 kappa_linear = { meaning = "Agreement beyond chance, with a miss costing its distance.", range = [-1, 1], better = "higher", undefined = "truth and predictions are all the same grade" }
-kappa_quadratic = { meaning = "The same, with a miss costing the square of its distance.", range = [-1, 1], better = "higher", undefined = "truth and predictions are all the same grade" }
+kappa_quadratic = { meaning = "Agreement beyond chance, with a miss costing its distance squared.", range = [-1, 1], better = "higher", undefined = "truth and predictions are all the same grade" }
 accuracy = { meaning = "The share of rows that are right.", range = [0, 1], better = "higher" }
 within_one = { meaning = "The share that are at most one step off.", range = [0, 1], better = "higher" }
 mae = { meaning = "The mean distance, in steps.", range = [0, inf], better = "lower" }

@@ -105,7 +105,14 @@ verdict AS (
     {% if item %}
     CROSS JOIN (
         SELECT min(concat('the item ''', item, ''' is ', times, ' times in the results of query ''', query, '''')) AS repeated
-        FROM (SELECT list, item, count(*) AS times FROM listed_items GROUP BY list, item HAVING times > 1)
+        FROM (
+            SELECT list, item, count(*) AS times
+            FROM listed_items
+            -- Hashes are counted far faster than names, which are looked at only if some hash repeats.
+            WHERE (SELECT count(DISTINCT hash(item, list)) < count(*) FROM listed_items)
+            GROUP BY list, item
+            HAVING times > 1
+        )
         JOIN lists USING (list)
     )
     {% endif %}

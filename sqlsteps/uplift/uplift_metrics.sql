@@ -17,7 +17,7 @@ auuc = { meaning = "The area under the uplift curve.", range = [-inf, inf], bett
 qini = { meaning = "That area, less what a random order gives.", range = [-inf, inf], better = "higher" }
 qini_normalized = { meaning = "The same, as a share of the most that any order gives.", range = [-1, 1], better = "higher", undefined = "every outcome is 0, or an arm has no rows" }
 top_uplift = { meaning = "The difference between the arms' mean outcomes in the top share.", range = [-inf, inf], better = "higher", undefined = "the top share holds one arm only" }
-average_uplift = { meaning = "The same over all rows, whatever the scores." }
+average_uplift = { meaning = "The difference between the arms' mean outcomes, over all rows." }
 treated = { meaning = "Treated rows.", count = true }
 controls = { meaning = "Control rows.", count = true }
 */

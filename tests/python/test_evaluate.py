@@ -8,7 +8,7 @@ from sklearn import metrics
 
 import duckeval
 from duckeval import files
-from duckeval.evaluation.request import EVALUATE, TUNING
+from duckeval.evaluation.request import CHANGES
 from support import FIXTURES, assert_has, cli, close, reference
 
 CANCER = {"source": FIXTURES / "breast_cancer.csv", "actual": "diagnosis", "positive": "malignant"}
@@ -172,7 +172,7 @@ def test_many_slices_and_classes_still_fit_a_screen_or_three():
 
 
 def test_the_function_and_the_command_take_the_same_arguments():
-    assert EVALUATE.arguments.keys() - set(TUNING) <= inspect.signature(duckeval.evaluate).parameters.keys()
+    assert CHANGES.keys() <= inspect.signature(duckeval.evaluate).parameters.keys()
 
 
 def constructed():
@@ -255,3 +255,49 @@ def test_intervals_stand_beside_the_figures():
 def test_a_baseline_gets_a_verdict_in_words():
     report = duckeval.evaluate(FIXTURES / "diabetes.csv", "progression", predicted="forest", baseline="ridge")
     assert "For model = forest: mae is worse than the baseline's." in report.findings
+
+
+def test_probabilities():
+    frame, names = pd.read_csv(FIXTURES / "wine_probabilities.csv"), ["class_0", "class_1", "class_2"]
+    report = duckeval.evaluate(frame, "cultivar", scores=names, fold="fold")
+    assert (report.task, report.findings) == ("probabilities", [])
+    areas = [metrics.roc_auc_score(frame["cultivar"] == name, frame[name]) for name in names]
+    assert report["binary_metrics"]["roc_auc"] == close(areas)
+    swapped = frame.rename(columns={"class_0": "class_1", "class_1": "class_0"})
+    assert "matched to its own class" in " ".join(duckeval.evaluate(swapped, "cultivar", scores=names).findings)
+
+
+@pytest.mark.parametrize("spell", [list, str])
+def test_lists_are_read_as_sets_of_labels(spell):
+    sets = {"y": [["a"], ["a", "b"], []], "one": [["a"], ["a"], []], "two": [["b"], ["a"], []]}
+    report = duckeval.evaluate(
+        {name: list(map(spell, rows)) for name, rows in sets.items()}, "y", predicted=["one", "two"]
+    )
+    assert report.task == "multilabel"
+    assert report["multilabel_metrics"]["exact_match"] == close([2 / 3, 1 / 3])
+
+
+def test_clusters_are_mapped_and_scored_as_predictions():
+    rows = {"y": list("aaabbba"), "c": [1, 1, 3, 2, 2, 1, -1], "x": [0, 1, 5, 9, 10, 2, 99]}
+    report = duckeval.evaluate(rows, "y", cluster="c", features="x", noise="drop")
+    assert report["map_clusters"]["label"] == ["a", "b", None]
+    assert_has(report["classification_metrics"].row(), rows=6, accuracy=4 / 6)
+    assert_has(report["cluster_metrics"].row(), inertia=2.5)
+    assert "Left out as noise: 1 rows" in report.notes[-1]
+
+
+def test_a_ranking_says_which_queries_do_not_count():
+    judgments = {"user": [1, 2], "item": ["a", "b"], "relevance": [1, 1]}
+    report = duckeval.evaluate(
+        {"user": [1, 3], "item": ["a", "c"], "p": [1, 1]}, query="user", score="p", judgments=judgments
+    )
+    assert report["ranking_metrics"]["map"] == [0.5]
+    assert [finding[-2:] for finding in report.findings] == ["1.", "1."]
+
+
+def test_uplift_that_is_no_better_than_random():
+    report = duckeval.evaluate(
+        {"y": [1, 0, 0, 1], "t": [1, 0, 1, 0], "s": [1, 2, 3, 4]}, "y", treatment="t", score="s", top=0.5
+    )
+    assert_has(report["uplift_metrics"].row(), qini=-3 / 8, top_uplift=-1)
+    assert "no more than treating at random" in report.findings[0]

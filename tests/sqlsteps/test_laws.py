@@ -7,7 +7,7 @@ from hypothesis import given
 
 import duckeval
 from cases import ROWS, cases, row_lists, table
-from support import STEPS, assert_same, column, macro, python, query, rendered
+from support import STEPS, assert_has, assert_same, close, column, macro, python, query, rendered, resolved
 
 DIGESTS = ["applies_to", "fingerprint", "row_fingerprint", "checksum"]  # of the rows and the names as they were given
 
@@ -171,6 +171,22 @@ def test_figures_stay_in_their_declared_ranges(case, rows):
         low, high = declared.range or (-1e300, 1e300)
         numbers = [value for value in column(found, declared.name) if isinstance(value, float)]
         assert all(low - 1e-12 <= value <= high + 1e-12 and abs(value) < 1e300 for value in numbers), declared.name
+
+
+@cases("wrapped", variants=False)
+def test_a_summary_step_can_be_pooled_resampled_and_gated(case):
+    rows, arguments = case.table(ROWS), resolved(case.given())
+    exact = getattr(duckeval, case.step.name)(rows, **arguments)
+    figures = {name: float(value) for name, value in exact.row().items() if value is not None}
+    wrapping = {"step": case.step.name, "args": arguments}
+    pooled = macro("pool_folds", rows, fold="part", **wrapping)
+    assert_has({row["metric"]: row["pooled"] for row in pooled}, **figures)
+    ends = python("bootstrap", rows, **wrapping, replicates=20)
+    assert_same(macro("bootstrap", rows, **wrapping, replicates=20), ends)
+    assert all(row["value"] == close(figures.get(row["metric"])) for row in ends)
+    name = next(row["metric"] for row in ends if row["lower"] != row["upper"])
+    with pytest.raises(duckeval.VerdictError, match=name):
+        duckeval.gate(exact, rules=f"{name} > {figures[name] + 1}")
 
 
 def test_the_laws_can_fail():

@@ -43,6 +43,17 @@ def test_hpc_cv_with_weights():
     assert_has(row, f1_weighted=0.6780644232932465, mcc=0.5051919516643101, kappa=0.4987325625868926)
 
 
+def test_hpc_cv_probabilities_and_grades():
+    path, scale = reference("hpc_cv"), ["VF", "F", "M", "L"]
+    row = duckeval.probability_metrics(path, "obs", scale).row()
+    assert_has(row, log_loss=0.8021367509155384, roc_auc_macro=0.8692636277122696, roc_auc_weighted=0.8683178673528015)
+    assert_has(row, average_precision_macro=0.6235660786074309, average_precision_weighted=0.738895737174229)
+    row = duckeval.ordinal_metrics(path, **HPC, classes=scale).row()
+    assert_has(row, kappa_linear=0.5933028718427962, kappa_quadratic=0.6918924408873233)
+    row = duckeval.ordinal_metrics(path, **HPC, classes=scale, weight="weight").row()
+    assert_has(row, kappa_linear=0.5926686086130154, kappa_quadratic=0.6977006001720755)
+
+
 def test_hpc_cv_by_fold():
     folds = duckeval.classification_metrics(reference("hpc_cv"), **HPC, by="Resample")
     assert folds["accuracy"] == close([0.726, 0.712, 0.758, 0.712, 0.712, 0.697, 0.675, 0.721, 0.673, 0.699], 5e-4)

@@ -112,7 +112,7 @@ def check_output(step: Step, paths: Sequence[str], format: str | None, given: di
 def inputs(step: Step, given: dict[str, Any]) -> list[str]:
     """The tables and files that a command's options name."""
     tables = [given.get(name) for name, one in _arguments(step).items() if one.kind in ("source", "table")]
-    return [*filter(None, tables), *read_by(given["query"])]
+    return [*filter(None, tables), *read_by(None if given.get("source") else given["query"])]
 
 
 def emit(content: output.Writable, paths: Sequence[str], format: str | None) -> None:

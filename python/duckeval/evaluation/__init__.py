@@ -1,6 +1,7 @@
 """The main job: choose the task, chain its steps, and say what stands out."""
 
 import os
+import re
 from collections.abc import Sequence
 from typing import Any, Literal
 
@@ -10,13 +11,16 @@ from ..session import Connection
 from .chain import Chain
 from .choice import choose_task
 from .report import Report
-from .request import EVALUATE, check_arguments
+from .request import EVALUATE, check_arguments, check_roles, request_for
 from .splits import hold_out
 from .tasks import TASKS
 
 __all__ = ["Report", "evaluate"]
 
 Label = str | float | bool
+Task = Literal[
+    "binary", "classification", "ordinal", "probabilities", "multilabel", "regression", "forecast", "clustering", "ranking", "uplift"
+]  # fmt: skip
 
 
 def evaluate(
@@ -25,12 +29,20 @@ def evaluate(
     *,
     score: str | Sequence[str] | None = None,
     predicted: str | Sequence[str] | None = None,
-    task: Literal["binary", "classification", "regression", "forecast"] | None = None,
+    scores: Sequence[str] | None = None,
+    cluster: str | Sequence[str] | None = None,
+    task: Task | None = None,
     positive: Label | None = None,
     threshold: float | None = None,
     classes: Sequence[Label] | None = None,
     unknown: Label | None = None,
-    features: int | None = None,
+    features: int | str | Sequence[str] | None = None,
+    separator: str | None = None,
+    treatment: str | None = None,
+    item: str | None = None,
+    relevance: str | None = None,
+    judgments: Any = None,
+    k: int | None = None,
     fold: str | None = None,
     baseline: str | None = None,
     entity: str | None = None,
@@ -54,27 +66,33 @@ def evaluate(
     memory_limit: str | None = None,
     threads: int | None = None,
     progress: bool = False,
-    **tuning: Any,
+    **step_arguments: Any,
 ) -> Report:
     """Evaluate a table of predictions, and say in plain words what stands out.
 
-    Give `score` for scores or probabilities of one class, or `predicted` for labels or numbers. Several columns are
-    compared side by side, on the same rows. `fold` pools out-of-fold predictions. The task follows from the
-    arguments and the values, unless `task` names it. The other arguments are those of the steps: see
-    `binary_metrics`, `classification_metrics`, `regression_metrics` and `forecast_metrics`.
+    Give `score` for scores of one class, `predicted` for labels, sets of labels or numbers, or `cluster`. Several columns
+    are compared side by side, on the same rows. `scores` is a probability for each class. With `treatment`, a score
+    is judged for uplift, and with `query` or `judgments` as a ranking. `fold` pools out-of-fold predictions. The task
+    follows from the arguments and the values, unless `task` names it. The other arguments are those of its steps.
 
     `baseline` adds paired tests against another model's column. `split` names a column that marks validation and test
-    rows: the threshold is tuned on the first and locked, and only the second are judged. `tuning` is the arguments of
+    rows: the threshold is tuned on the first and locked, and only the second are judged. It takes the arguments of
     `tune_threshold`, such as `min_recall`.
 
     The report holds each step's result by name, such as `report["binary_metrics"]`, and `report.findings`.
     """
-    values = EVALUATE.bind({name: value for name, value in locals().items() if name in EVALUATE.arguments} | tuning)
-    if bool(values["score"]) == bool(values["predicted"]):
-        raise InputError("evaluate: give either score (scores of one class) or predicted (labels or numbers).")
-    options = Options(connection, where, query, memory_limit, threads, progress)
-    with opened("evaluate", source, EVALUATE.columns_read(values), options) as (session, table):
-        chain = Chain(session, table, open_tables(session, EVALUATE, values))
+    given = {name: value for name, value in locals().items() if name in EVALUATE.arguments} | step_arguments
+    # Beside a source, `query` is the column of a ranking's queries.
+    select, given["query"] = (query, None) if source is None else (None, query)
+    if given["query"] and re.match(r"(?is)\s*(select|from|with)\s", given["query"]):
+        raise InputError("evaluate: give a source or a query, not both.")
+    request = request_for(given)
+    values = request.bind(given)
+    check_roles(values)
+    options = Options(connection, where, select, memory_limit, threads, progress)
+    wanted, format = request.columns_read(values), request.source_format(values)
+    with opened("evaluate", source, wanted, options, format=format) as (session, table):
+        chain = Chain(session, table, request, open_tables(session, request, values))
         name, reason = choose_task(chain)
         check_arguments(name, values)
         report = Report(name, os.fspath(source) if isinstance(source, str | os.PathLike) else "", chain.results)

@@ -14,7 +14,6 @@ from ..result import Result
 from ..runner import execute
 from ..session import Session
 from ..templates import Table, subquery
-from .request import EVALUATE
 
 BASELINE = "duckeval_baseline"  # a copy of the baseline's column, beside each model's rows
 
@@ -22,24 +21,24 @@ BASELINE = "duckeval_baseline"  # a copy of the baseline's column, beside each m
 class Chain:
     """Gives each step the evaluation's arguments that it takes, and keeps its result by name."""
 
-    def __init__(self, session: Session, table: Table, values: Mapping[str, Any]) -> None:
+    def __init__(self, session: Session, table: Table, request: Step, values: Mapping[str, Any]) -> None:
         self.session = session
         self.values = dict(values)
-        self.models: list[str] = list(values["score"] or values["predicted"])
+        self.models: list[str] = list(values["score"] or values["predicted"] or values["cluster"] or ())
         self.baseline: str | None = values["baseline"]
         self.challengers = [name for name in self.models if name.lower() != (self.baseline or "").lower()]
-        if not self.challengers:
+        if self.models and not self.challengers:
             raise InputError(f'evaluate: "{self.baseline}" is the only model, and cannot be its own baseline.')
         if self.baseline and self.challengers == self.models:
             self.models.append(self.baseline)
         self.validation: Table | None = None
         if self.baseline and not self.knows_its_sample:
             raise InputError("evaluate: with weight, a baseline needs weight_kind: count or importance.")
-        others = EVALUATE.columns_read({**values, "score": None, "predicted": None, "baseline": None})
+        others = request.columns_read({**values, **dict.fromkeys(("score", "predicted", "cluster", "baseline"))})
         if self.compares and (both := {name.lower() for name in others} & {name.lower() for name in self.models}):
             raise InputError(f'evaluate: column "{min(both)}" has another role, and cannot also be a model to compare.')
         self.results: dict[str, Result] = {}
-        self._columns = list({name.lower(): name for name in EVALUATE.columns_read(values)}.values())
+        self._columns = list({name.lower(): name for name in request.columns_read(values)}.values())
         self._is_parsed = table.costly
         self.table = session.load(table, _select(self._columns)) if table.costly else table
 
@@ -55,7 +54,7 @@ class Chain:
     @cached_property
     def kinds(self) -> dict[str, dict[str, Any]]:
         """What the truth and each model's column hold, by name in lower case."""
-        names = {name.lower() for name in [self.values["actual"], *self.models]}
+        names = {name.lower() for name in [self.values["actual"], *self.models] if name}
         return {row["name"]: row for row in self.survey("column_survey", surveyed=sorted(names))}
 
     def prepare(self, role: str, numbers: Sequence[str]) -> None:
@@ -96,6 +95,11 @@ class Chain:
         stored = self._stored(step, rows, values)
         self.results[name] = Result(step, rows, values, self.session.fetch(f"FROM {stored}", stored.is_small))
         return self.results[name], stored
+
+    def rows_of(self, name: str) -> Table:
+        """A step's rows as a source, which is not kept."""
+        step = catalog.find(name)
+        return subquery(step, self.table, self.bound(step, {}))
 
     def pool(self, name: str) -> Result | None:
         if not self.values["fold"]:

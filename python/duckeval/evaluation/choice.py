@@ -1,7 +1,7 @@
 """Which task a table of predictions is for."""
 
 from .chain import Chain
-from .request import FORECASTING
+from .request import FORECASTING, implied_task
 
 MOST_CLASSES = 20  # whole numbers that take more values than this are read as amounts
 
@@ -9,12 +9,14 @@ MOST_CLASSES = 20  # whole numbers that take more values than this are read as a
 def choose_task(chain: Chain) -> tuple[str, str | None]:
     """The task and, where the choice could be wrong, a sentence that says so."""
     values = chain.values
-    if values["task"]:
-        return values["task"], None
+    if task := values["task"] or implied_task(values):
+        return task, None
     if values["score"] or values["threshold"] is not None:
         return "binary", None
     if any(values[name] is not None for name in FORECASTING) or (values["time"] and not values["split"]):
         return "forecast", None
+    if any(kind["lists"] * 2 > kind["present"] for kind in chain.kinds.values()):
+        return "multilabel", None
     if any(values[name] is not None for name in ("classes", "unknown", "positive")) or values["missing"] == "unknown":
         return "classification", None
     if values["features"] is not None:

@@ -13,6 +13,8 @@ Rule = Callable[[Row], str | None]
 RARE = 0.1  # the prevalence below which positives count as rare
 SURE = 3.0  # how many standard errors a gap must be before it is reported
 ERROR_RATIO = 1.2  # and by what factor the errors must differ from those that the scores promise
+CHANCE_RAND = 0.05  # the adjusted Rand index up to which agreement looks like chance
+WEAK_SILHOUETTE = 0.25  # Kaufman and Rousseeuw's bound for no substantial structure
 
 
 def found(rows: Iterable[Row], keys: Sequence[str], *rules: Rule) -> Iterator[str]:
@@ -49,7 +51,7 @@ def _placed(rows: Sequence[Row], keys: Sequence[str]) -> str:
 
 
 def emptied(result: Result) -> Iterator[str]:
-    if rows := [row for row in result if row["rows"] == 0]:
+    if rows := [row for row in result if row["rows"] == 0 and row["dropped"]]:
         yield _placed(rows, result.by) + "Every row was dropped for a missing value, so there are no figures."
 
 
@@ -142,6 +144,59 @@ def constant_histories(row: Row) -> str | None:
         if row["constant_series"]
         else None
     )
+
+
+def column_of_another_class(row: Row) -> str | None:
+    if row["roc_auc"] is None or row["roc_auc"] >= 0.5 - 1e-12:
+        return None
+    return f"ROC AUC is {row['roc_auc']:.3f}, worse than chance. Check that each column is matched to its own class."
+
+
+def sparse_labels(row: Row) -> str | None:
+    if row["accuracy"] is None or (row["baseline_accuracy"] < 1 - RARE and row["accuracy"] > row["baseline_accuracy"]):
+        return None
+    return (
+        f"Accuracy is {row['accuracy']:.1%}, but the same answer for every row would get "
+        f"{row['baseline_accuracy']:.1%}. Read F1 and Jaccard instead."
+    )
+
+
+def empty_sets(row: Row) -> str | None:
+    count = row["empty_rows"]
+    return f"{count:,} rows rightly have no label. They are left out of jaccard and f1_samples." if count else None
+
+
+def agrees_by_chance(row: Row) -> str | None:
+    if row["adjusted_rand"] > CHANCE_RAND:
+        return None
+    return f"Adjusted Rand is {row['adjusted_rand']:.3f}: whatever purity says, the clusters match the classes about as chance would."
+
+
+def overlapping_clusters(row: Row) -> str | None:
+    if row["silhouette"] is None or row["silhouette"] > WEAK_SILHOUETTE:
+        return None
+    return f"The silhouette is {row['silhouette']:.3f}: the clusters overlap, or are not round."
+
+
+def unanswered_queries(row: Row) -> str | None:
+    count = row["unanswered_queries"]
+    return f"Judged queries with no results, which score 0: {count:,}." if count else None
+
+
+def unjudged_queries(row: Row) -> str | None:
+    count = row["unjudged_queries"]
+    return f"Queries that have no judgments, and are left out: {count:,}." if count else None
+
+
+def empty_queries(scored: bool) -> Rule:
+    text = f"Queries that have nothing relevant, and {'score 0' if scored else 'are left out'}"
+    return lambda row: f"{text}: {row['empty_queries']:,}." if row["empty_queries"] else None
+
+
+def no_better_than_random(row: Row) -> str | None:
+    if row["qini"] is None or row["qini"] > 1e-12:
+        return None
+    return f"Qini is {row['qini']:.3g}: treating by these scores gains no more than treating at random."
 
 
 def against_baseline(tests: Result, chance: float) -> Iterator[str]:

@@ -16,8 +16,14 @@ MOST_ROWS = 24  # of any one table in a report
 TITLES = {
     "binary": "Binary classification",
     "classification": "Classification",
+    "ordinal": "Ordered classes",
+    "probabilities": "Class probabilities",
+    "multilabel": "Multilabel classification",
     "regression": "Regression",
     "forecast": "Forecast",
+    "clustering": "Clustering",
+    "ranking": "Ranking",
+    "uplift": "Uplift",
     "cross_validation": "Cross-validation",
     "backtest": "Backtest",
 }

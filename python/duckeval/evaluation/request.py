@@ -13,34 +13,59 @@ TUNING = (
     "confidence", "cost_fp", "cost_fn", "cost_tp", "cost_tn",
 )  # fmt: skip
 FORECASTING = ("series", "cutoff", "history", "season", "gaps")
+TASKS = (
+    "binary", "classification", "ordinal", "probabilities", "multilabel", "regression", "forecast", "clustering", "ranking", "uplift",
+)  # fmt: skip
+# The arguments that only one task has, and so choose it.
+IMPLIED_BY = {
+    "clustering": ("cluster", "noise", "sample"),
+    "uplift": ("treatment", "treated", "top"),
+    "ranking": ("query", "item", "relevance", "judgments", "gain", "ties", "min_relevance", "empty"),
+    "probabilities": ("scores",),
+    "multilabel": ("separator", "actuals", "predictions"),
+}
 # The arguments that only some tasks have a use for.
 USED_BY = {
-    "score": ("binary",),
+    "actual": tuple(task for task in TASKS if task != "ranking"),
+    "score": ("binary", "ranking", "uplift"),
+    "predicted": ("classification", "ordinal", "multilabel", "regression", "forecast"),
+    **{name: (task,) for task, names in IMPLIED_BY.items() for name in names},
+    "k": ("probabilities", "ranking"),
     "threshold": ("binary",),
     "positive": ("binary", "classification"),
-    "classes": ("classification",),
+    "classes": ("classification", "ordinal", "probabilities", "multilabel"),
     "unknown": ("classification",),
-    "features": ("regression",),
+    "features": ("regression", "clustering"),
     **dict.fromkeys(FORECASTING, ("forecast",)),
-    **dict.fromkeys(("split", "baseline", "entity"), ("binary", "classification", "regression")),
+    **dict.fromkeys(("baseline", "entity"), ("binary", "classification", "ordinal", "regression")),
+    "split": tuple(task for task in TASKS if task not in ("forecast", "ranking")),
     **dict.fromkeys(TUNING, ("binary",)),
+}
+STEPS = {
+    "clustering": "silhouette",
+    "uplift": "uplift_metrics",
+    "ranking": "ranking_metrics",
+    "multilabel": "label_metrics",
 }
 SEVERAL = {"kind": "columns", "required": False}
 CHANGES: dict[str, dict[str, Any]] = {
     "source": {},
-    "actual": {},
+    "actual": {"required": False},
     "score": {**SEVERAL, "help": "A column of scores, higher for the positive class. Several are compared."},
     "predicted": {**SEVERAL, "help": "A column of predicted labels or numbers. Several are compared."},
+    "scores": {"required": False, "help": "A column of probabilities for each class."},
+    "cluster": {**SEVERAL, "help": "A column of clusters. Several are compared."},
     "task": {
         "kind": "choice",
-        "choices": ("binary", "classification", "regression", "forecast"),
+        "choices": TASKS,
         "help": "The kind of model. Default: what the arguments and the values imply.",
     },
     "positive": {},
     "threshold": {},
     "classes": {},
     "unknown": {},
-    "features": {},
+    "features": {"kind": "labels", "help": "For clusters: the columns that were clustered. For regression: how many."},
+    "k": {"help": "How many of the top results, or of the likeliest classes, count."},
     "fold": {"required": False, "help": "The column of folds, for out-of-fold predictions. Adds their spread."},
     "baseline": {"help": "The column of a model to compare with. Adds paired tests."},
     "entity": {},
@@ -75,9 +100,46 @@ EVALUATE = Step(
     | {
         name: replace(find("tune_threshold").arguments[name], default=None, needs=("split",), excludes=("threshold",))
         for name in TUNING
+    }
+    | {
+        name: replace(find(STEPS[task]).arguments[name], default=None, required=False, default_with=None)
+        for task, names in IMPLIED_BY.items()
+        for name in names
+        if name not in CHANGES
     },
     own_columns=(),
 )
+
+
+def implied_task(values: Mapping[str, Any]) -> str | None:
+    return next(
+        (task for task, names in IMPLIED_BY.items() if any(values.get(name) is not None for name in names)), None
+    )
+
+
+def request_for(given: Mapping[str, Any]) -> Step:
+    """The arguments as the task reads them, where that differs and the task is known before the rows are."""
+    task = given["task"] or implied_task(given)
+    own = {"features": find("regression_metrics").arguments["features"]}
+    if task == "clustering":
+        own = {"features": replace(find("silhouette").arguments["features"], required=False)}
+    elif task == "ranking":
+        theirs = find("ranking_metrics").arguments
+        own |= {name: theirs[name] for name in ("source", "query", "item", "relevance")}
+        own["score"] = replace(EVALUATE.arguments["score"], default=["score"])
+    return replace(EVALUATE, arguments=EVALUATE.arguments | own)
+
+
+def check_roles(values: Mapping[str, Any]) -> None:
+    """Refuse a call that names no model, two kinds of model, or no truth where one is needed."""
+    task = values["task"] or implied_task(values)
+    if sum(bool(values[name]) for name in ("score", "predicted", "scores", "cluster", "predictions")) != 1:
+        raise InputError(
+            "evaluate: give either score (scores of one class) or predicted (labels or numbers), "
+            "or else one of scores (a column a class), cluster and predictions (indicators)."
+        )
+    if not (values["actual"] or values["actuals"] or task in ("clustering", "ranking")):
+        raise InputError(f"evaluate: {EVALUATE.arguments['actual'].requirement}. None was given.")
 
 
 def check_arguments(task: str, values: Mapping[str, Any]) -> None:

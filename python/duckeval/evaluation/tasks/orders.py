@@ -1,0 +1,41 @@
+"""Scores that are judged by the order they give: results for a query, or whom to treat first."""
+
+from .. import findings
+from ..chain import Chain
+from ..report import Report
+from ..sections import begin, end, figures, total
+
+
+def ranking(chain: Chain, report: Report) -> None:
+    chain.prepare("score", numbers=chain.models)
+    metrics = chain.run("ranking_metrics")
+    begin(chain, report, metrics, {})
+    names = ["queries", "ndcg", "map", "mrr", "precision", "recall", "hit_rate"]
+    k = chain.values["k"]
+    report.sections.append(
+        figures(metrics, f"The top {k:,} of each query" if k else "All results of each query", names)
+    )
+    end(chain, report, metrics, ["ndcg", "map", "mrr"])
+    report.findings[:0] = [
+        *findings.found(metrics, metrics.by, findings.unanswered_queries, findings.unjudged_queries),
+        *findings.found(metrics, metrics.by, findings.empty_queries(scored=chain.values["empty"] == "zero")),
+        *findings.undefined(metrics, names),
+    ]
+
+
+def uplift(chain: Chain, report: Report) -> None:
+    chain.prepare("score", numbers=chain.models)
+    metrics = chain.run("uplift_metrics")
+    chain.run("uplift_curve", points=101)
+    arms = {name: total(chain, metrics, name) for name in ("treated", "controls")}
+    begin(chain, report, metrics, {name: int(size) if size.is_integer() else size for name, size in arms.items()})
+    effects, areas = ["average_uplift", "top_uplift"], ["auuc", "qini", "qini_normalized"]
+    report.sections += [
+        figures(metrics, f"The effect, overall and in the top {metrics.arguments['top'] * 100:g}%", effects),
+        figures(metrics, "Ranking", areas),
+    ]
+    end(chain, report, metrics, ["qini", "top_uplift"])
+    report.findings[:0] = [
+        *findings.found(metrics, metrics.by, findings.no_better_than_random),
+        *findings.undefined(metrics, effects + areas),
+    ]
