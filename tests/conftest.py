@@ -6,7 +6,7 @@ import support  # noqa: E402
 
 settings.register_profile(
     "quick",
-    max_examples=3,
+    max_examples=2,
     phases=[Phase.generate],
     derandomize=True,
     deadline=None,

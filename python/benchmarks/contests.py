@@ -57,6 +57,9 @@ def hold(contest: Contest, repeats: int) -> None:
             np.testing.assert_allclose(
                 found[given], expected[given], tolerance, 1e-9, err_msg=f"{name}: {figure} by {other}"
             )
+    if not repeats:
+        print(f"| {name} | agrees |")
+        return
     our_time, *times = best_times([ours, *others.values()], repeats)
     for place, (other, seconds) in enumerate(zip(others, times, strict=True)):
         first = "| |" if place else f"{name} | {our_time:.2f} |"

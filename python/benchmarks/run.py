@@ -223,7 +223,7 @@ def main() -> None:
         help="peers, deciding, validating, kinds, interface, cold, small, memory, or any words of a row",
     )
     parser.add_argument("--rows", type=int, default=10_000_000)
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=3, help="0 only compares the answers")
     options = parser.parse_args()
 
     def wanted(name: str) -> bool:

@@ -16,7 +16,7 @@ weights = "It gives a row for each row, and weights only move the threshold."
 [arguments]
 predicted = { required = false, needs = ["score"], unless = ["scores"], excludes = ["scores"] }
 score = { required = false, needs = ["predicted"], help = "The column of the model's confidence in its prediction." }
-scores = { kind = "columns", help = "The columns of scores, one a class." }
+scores = { required = false, help = "The columns of scores, one a class." }
 classes = { help = "The classes, in the order of thresholds. They are matched to scores as in probability_metrics. Default: the names of the scores' columns." }
 thresholds = { unless = ["unknown_rate"], excludes = ["unknown_rate"], help = "The lowest score at which an answer stands: one, or one a class." }
 unknown_rate = { like = "rate", help = "The share of each slice's rows to mark as unknown, at most." }

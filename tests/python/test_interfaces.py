@@ -1,15 +1,18 @@
 """Python, the command line, an exported script and a macro in the duckdb program give the same rows and errors."""
 
 import json
+from unittest import mock
 
 import duckdb
 import pyarrow.csv
 import pyarrow.parquet
 import pytest
+from click.testing import CliRunner
 
 import duckeval
 from cases import ROWS, cases, table
 from duckeval import macros
+from duckeval.cli import duckeval as commands
 from support import assert_same, cli, flags, macro, macro_call, program, python, query, shell_rows
 
 SCORES = {"actual": "truth", "score": "p", "positive": "ill"}
@@ -30,6 +33,14 @@ def warehouse(tmp_path):
     return path
 
 
+def command(*words):
+    """What a command prints. It runs in this process, since starting Python would take most of the time."""
+    with mock.patch("duckeval.cli.steps.stop_on_signal"):
+        done = CliRunner().invoke(commands, list(map(str, words)), catch_exceptions=False)
+    assert done.exit_code == 0, done.output
+    return done.stdout
+
+
 @cases("interfaces", variants=False)
 def test_every_interface_gives_the_same_rows(case, library, tmp_path):
     name, arguments = case.step.name, case.with_all(weight="times", by=["region"])
@@ -40,8 +51,8 @@ def test_every_interface_gives_the_same_rows(case, library, tmp_path):
         assert_same(python(name, case.table(ROWS), **arguments), expected)
 
     script = tmp_path / "step.sql"
-    script.write_text(cli("sql", name, path, *flags(arguments)).stdout)
-    assert_same(json.loads(cli(name.replace("_", "-"), path, *flags(arguments), "--format=json").stdout), expected)
+    script.write_text(command("sql", name, path, *flags(arguments)))
+    assert_same(json.loads(command(name.replace("_", "-"), path, *flags(arguments), "--format=json")), expected)
     assert_same(shell_rows("-f", script), expected)
     assert_same(shell_rows("-cmd", f".read {library}", "-c", macro_call(name, str(path), arguments)), expected)
 

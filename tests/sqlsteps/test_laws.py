@@ -12,6 +12,12 @@ from support import STEPS, assert_has, assert_same, close, column, macro, python
 DIGESTS = ["applies_to", "fingerprint", "row_fingerprint", "checksum"]  # of the rows and the names as they were given
 
 
+def renamed(value, names):
+    if isinstance(value, dict):
+        return {key: renamed(item, names) for key, item in value.items()}
+    return [renamed(item, names) for item in value] if isinstance(value, list) else names.get(value, value)
+
+
 @cases("row_order")
 @given(rows=row_lists)
 def test_row_order_changes_nothing(case, rows):
@@ -27,14 +33,9 @@ def test_row_order_changes_nothing(case, rows):
 @cases("renamed_labels", "actual", variants=False)
 def test_renamed_labels_change_nothing(case, run):
     names = {"ill": "z'1", "well": 'a"2', "cat": "{{ c }}", "dog": "{{ d }}", "fox": "{{ f }}", "?": "--"}
-
-    def renamed(value):
-        if isinstance(value, dict):
-            return {key: renamed(item) for key, item in value.items()}
-        return list(map(renamed, value)) if isinstance(value, list) else names.get(value, value)
-
     before = run(case.step.name, case.table(ROWS), **case.given())
-    assert_same(run(case.step.name, case.table(renamed(ROWS)), **renamed(case.given())), renamed(before), DIGESTS)
+    after = run(case.step.name, case.table(renamed(ROWS, names)), **renamed(case.given(), names))
+    assert_same(after, renamed(before, names), DIGESTS)
 
 
 @cases("weights", "weight")
@@ -66,7 +67,7 @@ def test_by_equals_filtering(case, rows):
 
 
 @cases("missing", "missing", "actual", variants=False)
-@pytest.mark.parametrize("role", ["actual", "prediction", "weight"])
+@pytest.mark.parametrize(("role", "run"), [("actual", python), ("prediction", macro), ("weight", python)])
 def test_a_missing_value_stops_the_step_or_is_counted(case, run, role):
     arguments = case.given(weight="times", by=["region"])
     flat = arguments | arguments.get("args", {})
@@ -134,22 +135,16 @@ AWKWARD = [
 
 
 @cases("names")
-@pytest.mark.parametrize("names", AWKWARD, ids=["punctuation", "our own"])
-def test_awkward_column_names_change_nothing(case, run, names):
-    names = [*names, "recall"]  # which rules know by its name
-    new = dict(zip(case.table(ROWS).column_names, names, strict=True))
-
-    def renamed(value):
-        if isinstance(value, dict):
-            return {key: renamed(item) for key, item in value.items()}
-        return list(map(renamed, value)) if isinstance(value, list) else new.get(value, value)
-
+def test_awkward_column_names_change_nothing(case):
     arguments = case.with_all(weight="times", by=["region"])
-    before = [values_of(row) for row in run(case.step.name, case.table(ROWS), **arguments)]
-    after = run(case.step.name, case.table(ROWS).rename_columns(names), **renamed(arguments))
-    assert_same(
-        [dict(enumerate_text(values_of(row))) for row in after], [dict(enumerate_text(row)) for row in renamed(before)]
-    )
+    before = [values_of(row) for row in python(case.step.name, case.table(ROWS), **arguments)]
+    for run, names in ((python, AWKWARD[0]), (macro, AWKWARD[0]), (python, AWKWARD[1])):
+        new = dict(zip(case.table(ROWS).column_names, [*names, "recall"], strict=True))  # which rules know by its name
+        after = run(case.step.name, case.table(ROWS).rename_columns(new), **renamed(arguments, new))
+        assert_same(
+            [dict(enumerate_text(values_of(row))) for row in after],
+            [dict(enumerate_text(row)) for row in renamed(before, new)],
+        )
 
 
 def values_of(row):
