@@ -14,3 +14,6 @@ CREATE OR REPLACE MACRO variance_ratio(between_squares, within_squares, n, k) AS
 -- The silhouette of a point, from its mean distance to its own cluster and to the nearest other. 0 for a lone point.
 CREATE OR REPLACE MACRO silhouette_width(own, nearest) AS
     CASE WHEN nearest IS NOT NULL THEN coalesce(safe_ratio(nearest - own, greatest(own, nearest)), 0) END;
+
+-- How far rounding may have moved a mean of points near this one.
+CREATE OR REPLACE MACRO rounding_at(coordinates) AS 1e-12 * sqrt(list_inner_product(coordinates, coordinates));

@@ -2,12 +2,16 @@
 
 -- A list, or text that spells one, as a list of texts. NULL for anything else, and for an array printed without commas.
 CREATE OR REPLACE MACRO listed_labels(raw) AS
-    CASE WHEN typeof(raw) = 'VARCHAR' AND regexp_matches(raw::VARCHAR, '^\[[^,]*(''\s+''|\d\.?\s+\d)[^,]*$') THEN NULL ELSE TRY_CAST(raw AS VARCHAR[]) END;
+    CASE
+        WHEN typeof(raw) = 'VARCHAR' AND regexp_matches(raw::VARCHAR, '^\[[^,]*(''\s+''|\d\.?\s+\d)[^,]*$') THEN NULL
+        WHEN typeof(raw) = 'JSON[]' THEN json_extract_string(to_json(raw), '$[*]')
+        ELSE TRY_CAST(raw AS VARCHAR[])
+    END;
 
 -- The same for text with a separator between its labels, where an empty field is no label.
 CREATE OR REPLACE MACRO separated_labels(raw, separator) AS
     CASE
-        WHEN ends_with(typeof(raw), ']') THEN TRY_CAST(raw AS VARCHAR[])
+        WHEN ends_with(typeof(raw), ']') THEN listed_labels(raw)
         WHEN trim(separator) = ',' AND TRY_CAST(raw AS VARCHAR[]) IS NOT NULL THEN TRY_CAST(raw AS VARCHAR[])
         ELSE string_split(coalesce(raw::VARCHAR, ''), separator)
     END;

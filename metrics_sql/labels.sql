@@ -4,6 +4,7 @@
 -- As text, '01' and '1' stay apart, and so do '1.1' and '1.10'. 'NA' is a label like any other.
 CREATE OR REPLACE MACRO label_key(label) AS
     CASE
+        WHEN typeof(label) = 'JSON' AND starts_with(label::VARCHAR, '"') THEN nullif(trim(json_extract_string(label::VARCHAR, '$')), '')
         WHEN trim(label::VARCHAR) IN ('', 'nan', '-nan', 'NaN') THEN NULL
         WHEN lower(trim(label::VARCHAR)) = 'true' THEN '1'
         WHEN lower(trim(label::VARCHAR)) IN ('false', '-0.0') THEN '0'

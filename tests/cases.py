@@ -51,6 +51,20 @@ def costs(_arguments):
     })  # fmt: skip
 
 
+def boxes(rows, shift=0):
+    """A box for each row, on an image that lies in one region."""
+    return {
+        "image_id": [row["pair"] % 9 for row in rows],
+        "category_id": [row["animal"] for row in rows],
+        "bbox": [str([row["id"] * 4 + shift * row["part"], 0, 12, 40 * row["part"]]) for row in rows],
+    }
+
+
+@cache
+def true_boxes():
+    return stored(boxes(ROWS[:60]))
+
+
 # A value for each argument that some step requires, with what must go with it.
 REQUIRED = {
     "fold": {"fold": "part"},
@@ -66,6 +80,7 @@ REQUIRED = {
     "columns": {"columns": ["animal"], "min_n": 2, "level": 0.5},
     "split": {"split": "side", "id": "id"},
     "cluster": {"cluster": "guess"},
+    "truth": {"truth": lambda _: true_boxes()},
 }
 CLASS_SCORES = {"actual": "truth", "scores": ["p", "estimate"], "classes": ["ill", "well"]}
 POINTS = {"cluster": "guess", "features": ["amount", "estimate"]}
@@ -120,6 +135,7 @@ VARIANTS = {
     "method": {"method": "isotonic"},
     "entity": {"entity": "part"},
     "k": {"k": 1},
+    "ignore": {"ignore": "fox"},
 }
 TEXTS = dict.fromkeys(["truth", "animal", "guess", "region", "other_guess", "side"], "string")
 NUMBERS = {
@@ -158,6 +174,11 @@ class Case(NamedTuple):
             rows = [row | {"estimate": 1 - (row["p"] or 0)} for row in rows]
         if "separator" in self.step.arguments:
             rows = [row | {name: as_set(row, name) for name in ("animal", "guess")} for row in rows]
+        if "truth" in self.step.arguments:
+            found = pa.table(boxes(rows, shift=2) | {"score": table(rows)["p"]})
+            return found.append_column("region", table(rows)["region"]).append_column(
+                "part", pa.array([row["pair"] % 3 for row in rows], "int64")
+            )
         fixed = {"id": "iteration", "side": "split", "truth": "metric", "recall": "value"}
         return table(rows).rename_columns(fixed) if self.step.name == "training_curve" else table(rows)
 

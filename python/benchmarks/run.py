@@ -23,6 +23,7 @@ import duckeval
 import kinds
 import peers
 import tables
+import vision
 from contests import Contest, best_times, from_program, from_python, from_sql, hold, output_of, with_macros
 
 PROGRAMS = Path(sys.executable).parent
@@ -220,7 +221,7 @@ def main() -> None:
     parser.add_argument(
         "words",
         nargs="*",
-        help="peers, deciding, validating, kinds, interface, cold, small, memory, or any words of a row",
+        help="peers, deciding, validating, kinds, vision, interface, cold, small, memory, or any words of a row",
     )
     parser.add_argument("--rows", type=int, default=10_000_000)
     parser.add_argument("--repeats", type=int, default=3, help="0 only compares the answers")
@@ -240,6 +241,8 @@ def main() -> None:
         for contest in validating(parquet, lambda name: wanted(f"validating {name}"), options.rows):
             hold(contest, options.repeats)
         for contest in kinds.contests(parquet, lambda name: wanted(f"kinds {name}"), options.rows):
+            hold(contest, options.repeats)
+        for contest in vision.contests(Path(name), lambda name: wanted(f"vision {name}"), options.rows):
             hold(contest, options.repeats)
         if wanted("cold"):
             hold(cold_start(), 3 * options.repeats)

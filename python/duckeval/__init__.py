@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from . import catalog
 from .errors import Error, InputError, VerdictError
 from .evaluation import Report, evaluate
+from .masks import read_masks
 from .pipeline import Run, run
 from .result import Result
 
@@ -24,6 +25,7 @@ __all__ = [
     "cross_validate",
     "evaluate",
     "model_facts",
+    "read_masks",
     "read_training_log",
     "run",
     "time_model",

@@ -61,6 +61,7 @@ class Step:
     resamples: str | None = None  # the units that it draws for bootstrap itself, such as queries
     passes_rows: bool = False
     reads_result: bool = False  # its source is a table of figures, every column of which it reads
+    finds_columns: bool = False  # it looks for its columns itself, among several spellings
     fixed_columns: tuple[str, ...] = ()  # those that its source must have, under these very names
     keeps_slices: bool = True
     stands_alone: bool = False  # no step may wrap it
@@ -175,7 +176,8 @@ class Step:
         names = list(self.fixed_columns)
         for name, value in values.items():
             one = self.arguments[name]
-            if one.item_kind == "column" and value and values.get(one.moves_to or "") is None:
+            is_passed_on = self.wraps and name in self.reader(values).arguments
+            if one.item_kind == "column" and value and values.get(one.moves_to or "") is None and not is_passed_on:
                 names += value if one.is_list else [value]
         if "step" in values:
             inner = find(values["step"])
@@ -190,7 +192,9 @@ class Step:
         """Rows that are resampled one by one are told apart by all their values."""
         reader = self.reader(values)
         draws_rows = self.wraps and "replicates" in self.arguments and not (reader.tally or reader.resamples)
-        return self.passes_rows or self.reads_result or self.runs_users_sql(values) or draws_rows
+        return (
+            self.passes_rows or self.reads_result or reader.finds_columns or self.runs_users_sql(values) or draws_rows
+        )
 
     def tables_named(self, values: Mapping[str, Any]) -> list[str]:
         names: list[str] = []

@@ -23,7 +23,12 @@ READERS = (
     (rf"(?i)\.(json|jsonl|ndjson){COMPRESSED}", "read_json($path, sample_size = -1, union_by_name = true)", True),
 )
 # Files that only some steps take: the patterns of their paths, and the queries in `sqlsteps/_formats/` that read them.
-FORMATS = {"trec": {rf"(?i)\.(run|trec|qrels?|txt){COMPRESSED}": "trec"}}
+YOLO_FILES = r"(?i)(/|\.txt)$"
+FORMATS = {
+    "trec": {rf"(?i)\.(run|trec|qrels?|txt){COMPRESSED}": "trec"},
+    "detections": {rf"(?i)\.json{COMPRESSED}": "coco_results", YOLO_FILES: "yolo"},
+    "truth": {r"(?i)\.json$": "coco_truth", YOLO_FILES: "yolo"},
+}
 NAME_PART = r'("([^"]|"")+"|[^".]+)'
 QUALIFIED_NAME = rf"^{NAME_PART}(\.{NAME_PART}){{0,2}}$"
 # Below these sizes, planning a query takes longer than running it.
@@ -41,8 +46,13 @@ def format_query(name: str) -> str:
     return (STEP_FOLDER / "_formats" / f"{name}.sql").read_text(encoding="utf-8")
 
 
+def spelt(name: str, format: str | None) -> str:
+    """The name as the patterns know it: where a folder can be read, it ends in a slash."""
+    return f"{name.rstrip('/')}/" if YOLO_FILES in FORMATS.get(format or "", {}) and Path(name).is_dir() else name
+
+
 def is_file(name: str, format: str | None = None) -> bool:
-    return any(re.search(pattern, name) for pattern, _, _ in readers(format))
+    return any(re.search(pattern, spelt(name, format)) for pattern, _, _ in readers(format))
 
 
 def is_text_file(name: str) -> bool:
@@ -59,10 +69,11 @@ def table_name(name: str) -> str:
 
 def named(name: str, format: str | None = None) -> Table:
     """The file, glob or table of that name, which need not exist yet."""
+    name = spelt(name, format)
     for pattern, reader, costly in readers(format):
         if re.search(pattern, name):
             # A file that is there is meant as it is spelt, even if its name looks like a pattern.
-            return Table(reader.replace("$path", literal(glob.escape(name) if Path(name).is_file() else name)), costly)
+            return Table(reader.replace("$path", literal(glob.escape(name) if Path(name).exists() else name)), costly)
     return Table(table_name(name))
 
 
@@ -75,6 +86,8 @@ def named_in(query: str) -> list[str]:
 def matches(name: str) -> list[Path]:
     """The files that a path or a glob stands for."""
     path = Path(name).expanduser()
+    if path.is_dir():
+        return list(path.glob("*.txt"))
     found = [path] if path.is_file() else map(Path, glob.glob(str(path), recursive=True))  # noqa: PTH207
     return [one for one in found if one.is_file()]
 
@@ -84,6 +97,8 @@ def local_paths(name: str) -> list[Path]:
     if (paths := matches(name)) or "://" in name:
         return paths
     path = Path(name).expanduser()
+    if path.is_dir():
+        raise InputError(f'The folder "{name}" has no .txt files.')
     neighbours = [other.name for other in path.parent.glob("*") if is_file(other.name)]
     hint = suggestion(path.name, neighbours, "data files there") if neighbours else "Check the path."
     raise InputError(f'There is no file "{name}". {hint}')

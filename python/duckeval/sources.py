@@ -167,6 +167,8 @@ def _in_memory(session: Session, source: Any, wanted: Sequence[str], *, whole: b
             if session.has_database:
                 return session.register(source)
             return session.load(session.register(source.to_arrow_reader()))
+        if isinstance(source, list) and all(isinstance(row, Mapping) for row in source):
+            source = {name: [row.get(name) for row in source] for name in {key: 0 for row in source for key in row}}
         if isinstance(source, Mapping):
             table = pa.table({str(name): source[name] for name in needed(list(source))})
         elif pandas and isinstance(source, pandas.DataFrame):
@@ -186,7 +188,7 @@ def _in_memory(session: Session, source: Any, wanted: Sequence[str], *, whole: b
         else:
             raise InputError(
                 f"{session.task}: cannot read a {type(source).__name__}. A source is a file, a table's name, "
-                "a DuckDB relation, an Arrow, pandas or Polars table, a dict of columns, or a result."
+                "a DuckDB relation, an Arrow, pandas or Polars table, a dict of columns, a list of rows as dicts, or a result."
             )
     except (pa.ArrowException, TypeError, ValueError) as error:
         raise InputError(f"{session.task}: the columns do not make a table: {error}") from None

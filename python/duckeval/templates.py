@@ -164,6 +164,7 @@ def constants(step: Step) -> dict[str, Any]:
         "may_be_empty": False,
         "spans_scores": False,
         "outcome": False,
+        "every_setting": False,
     }
 
 

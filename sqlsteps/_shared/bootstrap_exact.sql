@@ -12,6 +12,13 @@ duckeval_source AS {{ source.storage }} (
         {% endif %}
     ) THEN src.{{ actual }} END AS {{ actual }})
     {% endif %}
+    {% if missing == 'drop' and baseline and not actual and (score or cluster) %}
+    -- With no truth to lose, it loses both models' values.
+    SELECT * REPLACE (
+        CASE WHEN NOT (is_missing_value(src.{{ baseline }}){% if score %} OR is_missing_number(src.{{ baseline }}){% endif %}) THEN src.{{ score or cluster }} END AS {{ score or cluster }},
+        CASE WHEN NOT (is_missing_value(src.{{ score or cluster }}){% if score %} OR is_missing_number(src.{{ score }}){% endif %}) THEN src.{{ baseline }} END AS {{ baseline }}
+    )
+    {% endif %}
     FROM {{ source }} AS src
 ),
 

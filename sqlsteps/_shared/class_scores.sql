@@ -12,7 +12,7 @@ input_rows AS {{ source.storage }} (
             {% if needs_probabilities %}
             duckeval_fault,
             CASE
-                WHEN list_min(numbers) < 0 OR list_max(numbers) > 1 THEN concat('scores outside 0 to 1, which are no probabilities: ', numbers[:10]::VARCHAR)
+                WHEN list_min(numbers) < 0 OR list_max(numbers) > 1 THEN concat('scores outside 0 to 1, which only rank_metrics and stack_classes take: ', numbers[:10]::VARCHAR)
                 WHEN abs(list_sum(numbers) - 1) > 0.010001 THEN concat(
                     'probabilities that add up to ', round(list_sum(numbers), 3), ', not 1, as when scores lacks the column of a class'
                 )
@@ -56,7 +56,7 @@ guard AS (
     SELECT CASE
         WHEN len(keys) < 2 OR list_unique(keys) < len(keys) OR odd_width IS NOT NULL THEN error(concat(
             'input: {{ this }}: each of two or more different classes needs one score, but there are ', coalesce(odd_width, len(keys)),
-            ' scores for the classes ', keys[:8]::VARCHAR, '. An array needs classes, and one score for two classes needs binary_metrics.'
+            ' scores for the classes ', keys[:8]::VARCHAR, '. An array needs classes, and commas if it is text; one score for two classes needs binary_metrics.'
         ))
         {% include "row_guard.sql" %}
         {% include "case_guard.sql" %}

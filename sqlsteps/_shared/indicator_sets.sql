@@ -21,11 +21,8 @@ input_rows AS MATERIALIZED (
     SELECT
         {{ by | each('by_{i},') }}
         weight,
-        list_where(range(1, len({{ classes or actuals }}) + 1), duckeval_true.list_transform(lambda flag: flag IS NOT DISTINCT FROM 1)) AS truths,
-        list_where(
-            if(len({{ actuals }}) = 1, range(1, len({{ classes or actuals }}) + 1), class_places({{ predictions }}, {{ actuals }})),
-            duckeval_called.list_transform(lambda flag: flag IS NOT DISTINCT FROM 1)
-        ) AS guesses,
+        list_where(range(1, len({{ classes or actuals }}) + 1), list_transform(duckeval_true, lambda flag: flag IS NOT DISTINCT FROM 1)) AS truths,
+        list_where(partners, list_transform(duckeval_called, lambda flag: flag IS NOT DISTINCT FROM 1)) AS guesses,
         list_intersect(truths, guesses) AS shared,
         coalesce(
             {% if weight %}
@@ -37,7 +34,7 @@ input_rows AS MATERIALIZED (
                 {{ classes or actuals }}[:8]::VARCHAR, '. Each label needs one of each, and arrays need classes.'
             )) END
         ) AS fault
-    FROM flagged_rows
+    FROM flagged_rows, (SELECT if(len({{ actuals }}) = 1, range(1, len({{ classes or actuals }}) + 1), class_places({{ predictions }}, {{ actuals }})) AS partners)
     WHERE weight IS DISTINCT FROM 0
 ),
 

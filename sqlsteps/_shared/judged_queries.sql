@@ -6,7 +6,7 @@ grades AS MATERIALIZED (
         'input: {{ this }}: a row of the judgments has ', coalesce(
             key_fault(is_missing_value(raw_query), raw_query, {{ query.text }}), key_fault(is_missing_value(raw_item), raw_item, {{ item.text }}),
             number_fault(false, grade, raw_grade, {{ relevance.text }}, 'an infinite grade')
-        ), '. Correct it, or filter it out.'
+        ), '. Correct it, or filter it out. Are the results and the judgments the wrong way round?'
     )) END
     GROUP BY query, item
     HAVING CASE WHEN min(grade) = max(grade) THEN true ELSE error(concat(
@@ -17,7 +17,7 @@ grades AS MATERIALIZED (
 judged AS MATERIALIZED (SELECT DISTINCT query FROM grades),
 
 -- A column of `by` that has one value within each query, such as its language or the query itself, describes queries.
--- The others, such as the model, tell runs apart, and each run owes results for every judged query.
+-- One that has several in most queries, or is called run or model, tells runs apart, and each run owes results for every judged query.
 described AS MATERIALIZED (
     SELECT
         query,
@@ -29,10 +29,22 @@ described AS MATERIALIZED (
 
 roles AS MATERIALIZED (
     SELECT
-        {{ by | each('max(values_{i}) = 1 AND (count(DISTINCT [value_{i}]) > 1 OR lower({text}) = any_value(own)) AS describes_{i}, lower({text}) = any_value(own) AS is_query_{i},') }}
-        CASE WHEN count(*) = 0 OR count(judged.query) > 0 THEN true ELSE error(concat(
-            'input: {{ this }}: no query of the source, such as ''', min(described.query), ''', is in the judgments. Check that both name them alike.'
-        )) END AS do_meet
+        {{ by | each("lower({text}) = any_value(own) AS is_query_{i}, lower({text}) IN ('run', 'model') AS is_run_{i},") }}
+        {{ by | each('is_query_{i} OR (max(values_{i}) = 1 AND count(DISTINCT [value_{i}]) > 1 AND NOT is_run_{i}) AS describes_{i},') }}
+        list_any_value([
+            {{ by | each('CASE WHEN max(values_{i}) > 1 AND avg((values_{i} > 1)::INTEGER) <= 0.5 AND NOT is_run_{i} THEN [{text}, arg_max(described.query, values_{i})] END,') }}
+            NULL::VARCHAR[]
+        ]) AS unclear,
+        CASE
+            WHEN count(*) > 0 AND count(judged.query) = 0 THEN error(concat(
+                'input: {{ this }}: no query of the source, such as ''', min(described.query), ''', is in the judgments. Check that both name them alike.'
+            ))
+            WHEN unclear IS NOT NULL THEN error(concat(
+                'input: {{ this }}: column "', unclear[1], '" has one value in most queries, but several in query ''', unclear[2],
+                '''. If it describes queries, correct that. If it tells runs apart, call it run or model.'
+            ))
+            ELSE true
+        END AS do_meet
     FROM described
     LEFT JOIN judged ON described.query = judged.query
     CROSS JOIN (SELECT lower({{ query.name }}) AS own)

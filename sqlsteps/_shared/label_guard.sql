@@ -2,7 +2,7 @@
 vocabulary AS (
     SELECT
         {% if classes %}(SELECT list(class ORDER BY place ASC) FROM trained){% else %}[]::VARCHAR[]{% endif %} AS named,
-        list_sort(list_distinct(list(actual)), 'ASC') AS truths,
+        list_sort(list_distinct(list({% if ignore %}nullif(actual, unknown_class){% else %}actual{% endif %})), 'ASC') AS truths,
         list_sort(list_distinct(list(nullif(predicted, unknown_class))), 'ASC') AS answers,
         bool_or(TRY_CAST(actual AS DOUBLE) % 1 <> 0) IS TRUE AS fractional_truths,
         bool_or(TRY_CAST(nullif(predicted, unknown_class) AS DOUBLE) % 1 <> 0) AS fractional_answers,
@@ -21,7 +21,7 @@ guard AS MATERIALIZED (
         ))
         {% include "case_guard.sql" %}
         WHEN list_contains(list_concat(truths, named), unknown_class) THEN error(concat(
-            'input: {{ this }}: ''', unknown_class, ''' stands for no answer, but is also a class. Set unknown to another label.'
+            'input: {{ this }}: ''', unknown_class, ''' stands for no answer, but is also a class. Set {% if ignore %}ignore{% else %}unknown{% endif %} to another label.'
         ))
         {% if classes %}
         WHEN NOT list_has_any(named, list_concat(truths, answers)) THEN error(concat(
@@ -31,10 +31,10 @@ guard AS MATERIALIZED (
         WHEN list_has_all(named, answers) THEN true
         {% endif %}
         -- Scored as they stand, such predictions would be wrong throughout, and nothing would say why.
-        WHEN len(answers) > 0 AND len(truths) + len(answers) > 2 AND NOT list_has_any(truths, answers)
+        WHEN least(len(answers), len(truths)) > 0 AND len(truths) + len(answers) > 2 AND NOT list_has_any(truths, answers)
             OR fractional_answers AND NOT fractional_truths THEN error(concat(
             'input: {{ this }}: column ', {{ predicted.text }}, ' holds ', answers[:5]::VARCHAR, ' where column ', {{ actual.text }},
-            ' holds ', truths[:5]::VARCHAR, '. Predictions must be labels, written as the truth is; scores need binary_metrics. ',
+            ' holds ', truths[:5]::VARCHAR, '. Predictions must be labels, written as the truth is; scores need binary_metrics, and grades rounding. ',
             'If these are the classes of the model, name them in classes.'
         ))
         ELSE true

@@ -68,7 +68,8 @@ guard AS (
         {% include "row_guard.sql" %}
         {% if not actuals %}
         {% include "case_guard.sql" %}
-        WHEN least(len(truths), len(guesses)) > 1 AND NOT list_has_any(truths, guesses) AND NOT list_has_all(named, guesses) THEN error(concat(
+        WHEN (least(len(truths), len(guesses)) > 1 AND NOT list_has_any(truths, guesses) OR fractional_guesses AND NOT fractional_truths)
+            AND NOT list_has_all(named, guesses) THEN error(concat(
             'input: {{ this }}: column ', {{ predicted.text }}, ' holds ', guesses[:5]::VARCHAR, ' where column ', {{ actual.text }}, ' holds ',
             truths[:5]::VARCHAR, '. Predictions must be labels, written as the truth is. If these are the labels of the model, name them in classes.'
         ))
@@ -90,6 +91,8 @@ guard AS (
             coalesce(list(label ORDER BY place ASC) FILTER (place > 0), []) AS named,
             list_sort(list_distinct(list(label) FILTER (support > 0)), 'ASC') AS truths,
             list_sort(list_distinct(list(label) FILTER (called > 0)), 'ASC') AS guesses,
+            bool_or(support > 0 AND TRY_CAST(label AS DOUBLE) % 1 <> 0) IS TRUE AS fractional_truths,
+            bool_or(called > 0 AND TRY_CAST(label AS DOUBLE) % 1 <> 0) AS fractional_guesses,
             list_sort(list_distinct(list_concat(truths, guesses, named)), 'ASC') AS labels,
             list_unique(list_transform(labels, lambda written: lower(written))) AS lowered_labels
         FROM (FROM mentions UNION ALL BY NAME FROM trained)

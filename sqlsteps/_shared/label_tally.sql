@@ -22,12 +22,17 @@ checked AS MATERIALIZED (
 
 slices AS MATERIALIZED (
     SELECT
+        {% if ignore %}
+        {% set left_out = "actual = unknown_class" %}
+        {% include "kept_totals.sql" %}
+        {% else %}
         {% include "slice_totals.sql" %}
-        sum(if(fault IS NULL AND actual = predicted, weight, 0)) AS correct
+        {% endif %}
+        sum(if(fault IS NULL AND actual = predicted{% if ignore %} AND actual <> unknown_class{% endif %}, weight, 0)) AS correct
     FROM checked
     GROUP BY slice
 ),
 
 cells AS MATERIALIZED (
-    SELECT slice, actual, predicted, unknown_class, weight AS n FROM checked WHERE fault IS NULL
+    SELECT slice, actual, predicted, unknown_class, weight AS n FROM checked WHERE fault IS NULL{% if ignore %} AND actual <> unknown_class{% endif +%}
 ),

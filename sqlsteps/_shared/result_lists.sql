@@ -22,7 +22,7 @@ input_rows AS {{ source.storage }} (
             key_fault(is_missing_value(raw_item), raw_item, {{ item.text }}),
             {% endif %}
             {% if not judgments %}
-            number_fault(isfinite(grade), grade, raw_grade, {{ relevance.text }}, 'an infinite grade'),
+            number_fault(isfinite(grade), grade, raw_grade, concat({{ relevance.text }}, ', which is read as no judgments are given'), 'an infinite grade'),
             {% endif %}
             number_fault(NOT isnan(score), score, raw_score, {{ score.text }}, NULL)
         ) AS fault

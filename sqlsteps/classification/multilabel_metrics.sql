@@ -3,7 +3,7 @@ summary = "How well predicted sets of labels match the true ones."
 row = "a slice"
 convention = """
 Sets are lists, text with a `separator` (where an empty field is an empty set), or indicator columns, which are paired by
-the last word of their names, or else in order. A label given twice counts once. `accuracy` and `hamming_loss` are over
+their names, or else in order. A label given twice counts once. `accuracy` and `hamming_loss` are over
 the labels that occur in the slice or are in `classes`; scikit-learn's accuracy is `exact_match`. Micro and macro figures
 cover `classes` alone, if given. A row with no true and no predicted label is an exact match, and is left out of
 `jaccard` and `f1_samples`, where scikit-learn counts it as 0."""

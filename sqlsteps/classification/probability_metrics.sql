@@ -2,7 +2,7 @@
 summary = "How good a model's probabilities are, over any number of classes."
 row = "a slice"
 convention = """
-Columns are matched to classes by name: `cat`, or a name that ends in it, such as `p_cat`, once `classes` is given. Only
+Columns are matched to classes by name: `cat`, or a name such as `p_cat` or `catProb`, once `classes` is given. Only
 if the names do not tell are `classes` taken in the order of `scores`. Each row must add up to 1, within 0.01, and is never
 rescaled. The means over classes cover those that occur. Brier sums over the classes and is halved for two, as in
 scikit-learn; yardstick always halves it. A tie for the top probability is right in proportion."""

@@ -82,6 +82,7 @@ result AS MATERIALIZED (
         sum(squares) AS inertia,
         sum(size * pow(list_distance(centre, middle), 2)) AS between_squares,
         sum(total_squares) AS all_squares,
+        max(rounding_at(centre)) AS rounding,
         weighted_mean(spread, size) AS mean_centroid_distance,
         safe_ratio(between_squares, between_squares + inertia) AS explained_variance,
         if_finite(avg(overlap)) AS davies_bouldin,
@@ -98,7 +99,7 @@ result AS MATERIALIZED (
 verdict AS (
     SELECT CASE
         WHEN coalesce(bool_and((
-            nearly_equal(total, n, n) AND nearly_equal(inertia + between_squares, all_squares, 100 * all_squares)
+            nearly_equal(total, n, n) AND abs(inertia + between_squares - all_squares) <= 1e-8 * all_squares + rounding * sqrt(n * all_squares)
             AND pow(mean_centroid_distance, 2) * n <= inertia * (1 + 1e-8)
         ) IS TRUE), true) THEN 'as expected'
         ELSE error('verdict: cluster_metrics: the squares within and between the clusters do not add up to those of the rows read')

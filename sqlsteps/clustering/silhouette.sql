@@ -64,27 +64,27 @@ shapes AS (
         SELECT space, cluster, weighted_mean(pow(list_distance(numbers, centre), 2), weight) AS variance FROM points JOIN centroids USING (cluster) GROUP BY ALL
     ) USING (cluster)
     GROUP BY space
+    HAVING count(*) <= 50
 ),
 
 -- The mean distance to a cluster is at least that to its centre, and at most the root of its mean square.
--- Only a cluster whose least is within the smallest most can be the nearest.
+-- Only a cluster whose least is within the smallest most can be the nearest. Among many clusters, finding out costs more than it saves.
 searches AS MATERIALIZED (
     SELECT
-        point, space, numbers,
-        list_append(list_transform(list_filter(bounds, lambda bound: bound[2] <= reach * (1 + 1e-9)), lambda bound: bound[1]), cluster) AS candidates
+        point, space, cluster AS home, numbers,
+        list_transform(list_filter(bounds, lambda bound: bound[1] = cluster OR bound[2] <= reach + slack), lambda bound: bound[1]) AS candidates
     FROM (
         SELECT
             *,
-            list_transform(
-                list_filter(shapes, lambda shape: shape.cluster <> cluster), lambda shape: row(shape.cluster, list_distance(shape.centre, numbers), shape.variance)
-            ) AS bounds,
-            sqrt(list_min(list_transform(bounds, lambda bound: bound[2] * bound[2] + bound[3]))) AS reach
+            list_transform(shapes, lambda shape: row(shape.cluster, list_distance(shape.centre, numbers), shape.variance)) AS bounds,
+            sqrt(list_min(list_transform(bounds, lambda bound: CASE WHEN bound[1] <> cluster THEN bound[2] * bound[2] + bound[3] END))) AS reach,
+            1e-9 * reach + rounding_at(numbers) AS slack
         FROM points
-        {% if by %}JOIN shapes USING (space){% else %}CROSS JOIN (SELECT shapes FROM shapes){% endif +%}
+        {% if by %}LEFT JOIN shapes USING (space){% else %}CROSS JOIN (SELECT any_value(shapes) AS shapes FROM shapes){% endif +%}
     )
 ),
 
--- A point meets a block of others at once, so that no row is made for a pair and memory stays flat.
+-- A point meets a block of others at once, so that no row is made for a pair.
 blocks AS MATERIALIZED (
     SELECT space, cluster, list(numbers) AS others, list(weight) AS weights
     FROM (SELECT *, row_number() OVER (PARTITION BY cluster) // 32 AS block FROM points)
@@ -92,23 +92,26 @@ blocks AS MATERIALIZED (
 ),
 
 distances AS (
-    SELECT point, cluster AS other, sum(list_inner_product(weights, list_transform(others, lambda other: list_distance(other, numbers)))) AS summed
+    SELECT point, home AS cluster, blocks.cluster AS other, sum(list_inner_product(weights, list_transform(others, lambda other: list_distance(other, numbers)))) AS summed
     FROM searches
     {% if by %}JOIN blocks USING (space){% else %}CROSS JOIN blocks{% endif +%}
-    WHERE list_contains(candidates, cluster)
-    GROUP BY point, cluster
+    WHERE list_contains(candidates, blocks.cluster) IS NOT FALSE
+    GROUP BY point, home, blocks.cluster
 ),
 
 widths AS MATERIALIZED (
     SELECT
-        slice, weight,
-        max(if(other = cluster AND size > least(weight, 1), summed / (size - least(weight, 1)), NULL)) AS own,
-        min(if(other <> cluster, summed / size, NULL)) AS nearest,
-        max(if(other = cluster, summed / size - list_distance(numbers, centre), NULL)) AS beyond_centre
-    FROM distances
+        slice, weight, nearest,
+        CASE WHEN size > least(weight, 1) THEN to_own / (size - least(weight, 1)) END AS own,
+        to_own / size - list_distance(numbers, centre) + rounding_at(numbers) AS beyond_centre
+    FROM (
+        SELECT point, max(summed) FILTER (other = cluster) AS to_own, min(summed / size) FILTER (other <> cluster) AS nearest
+        FROM distances
+        JOIN (SELECT cluster AS other, size FROM centroids) USING (other)
+        GROUP BY point
+    )
     JOIN points USING (point)
-    JOIN (SELECT cluster AS other, size, centre FROM centroids) USING (other)
-    GROUP BY point, slice, weight
+    JOIN centroids USING (cluster)
 ),
 
 result AS MATERIALIZED (

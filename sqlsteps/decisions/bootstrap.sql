@@ -52,7 +52,14 @@ WITH
 {% endif %}
 
 spreads AS (
-    SELECT slice, metric, max(estimate) FILTER (replicate = 0) AS centre, list(estimate ORDER BY estimate ASC) FILTER (replicate > 0) AS sorted
+    SELECT
+        slice, metric, list(estimate ORDER BY estimate ASC) FILTER (replicate > 0) AS sorted,
+        {% if cluster %}
+        -- A row drawn twice is in one cluster with itself, which flatters every replicate. Only their spread is of use.
+        sorted_quantile(sorted, 0.5) AS centre
+        {% else %}
+        max(estimate) FILTER (replicate = 0) AS centre
+        {% endif %}
     FROM (
         SELECT slice, metric, replicate, max(value) FILTER (NOT is_baseline){% if baseline %} - max(value) FILTER (is_baseline){% endif %} AS estimate
         FROM resampled
@@ -100,6 +107,9 @@ verdict AS (
     SELECT CASE
         {% if baseline and not (score or predicted or cluster) %}
         WHEN true THEN error('input: bootstrap: baseline takes the place of score, predicted or cluster, and this step was given none.')
+        {% endif %}
+        {% if cluster and by %}
+        WHEN lower({{ cluster.name }}) IN ({{ by | each('lower({text})', ', ') }}) THEN error('input: bootstrap: single clusters cannot be resampled. Take the cluster out of by.')
         {% endif %}
         WHEN NOT always_true(nearly_equal(cells_n, n, n) AND figures = (SELECT max(len(metrics)) FROM numbered) AND in_order)
             THEN error('verdict: bootstrap: the cells do not add up to the rows that the step read, or a figure has no interval in order')

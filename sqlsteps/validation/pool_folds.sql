@@ -37,7 +37,7 @@ figures AS MATERIALIZED (
     SELECT
         {{ by | each('src.{name} AS by_{i},') }}
         duckeval_pooled AS is_pooled,
-        duckeval_fold IS NOT NULL AS in_fold,
+        duckeval_fold IS NULL AND NOT duckeval_pooled AS lacks_fold,
         unnest([UNPACK(alias(COLUMNS(* EXCLUDE ({{ by | each('{name}, ', '') }}duckeval_fold, duckeval_pooled))))]) AS metric,
         unnest([UNPACK(COLUMNS(* EXCLUDE ({{ by | each('{name}, ', '') }}duckeval_fold, duckeval_pooled))::DOUBLE)]) AS value,
         unnest(range(1, len([UNPACK(alias(COLUMNS(* EXCLUDE ({{ by | each('{name}, ', '') }}duckeval_fold, duckeval_pooled))))]) + 1)) AS place
@@ -53,11 +53,11 @@ result AS MATERIALIZED (
         {{ by | each('by_{i},') }}
         metric, place,
         max(value) FILTER (is_pooled) AS pooled,
-        avg(value) FILTER (in_fold) AS mean,
-        stddev_samp(value) FILTER (in_fold) AS sd,
-        min(value) FILTER (in_fold) AS "min",
-        max(value) FILTER (in_fold) AS "max",
-        count(value) FILTER (in_fold) AS folds
+        avg(value) FILTER (NOT is_pooled) AS mean,
+        stddev_samp(value) FILTER (NOT is_pooled) AS sd,
+        min(value) FILTER (NOT is_pooled) AS "min",
+        max(value) FILTER (NOT is_pooled) AS "max",
+        count(value) FILTER (NOT is_pooled) AS folds
     FROM figures
     GROUP BY ALL
 ),
@@ -68,13 +68,16 @@ verdict AS (
             'input: pool_folds: ', any_value(unfolded), ' rows have no fold in column ', {{ fold.text }},
             ', so they may not be out-of-fold predictions. Filter them out.'
         ))
+        WHEN any_value(unfolded) = 0 THEN error(
+            'input: pool_folds: some judged queries have no rows, and so no fold. Left out, they would flatter the folds: give each a row, or filter the judgments.'
+        )
         WHEN count(*) = any_value(pooled_figures)
             AND always_true(metric NOT IN ('rows', 'n', 'dropped') OR nearly_equal(mean * folds, pooled, pooled))
             THEN 'as expected'
         ELSE error('verdict: pool_folds: the rows of the folds do not add up to the rows pooled')
     END AS verdict
     FROM (
-        SELECT count(*) FILTER (is_pooled) AS pooled_figures, sum(value) FILTER (NOT is_pooled AND NOT in_fold AND metric = 'rows')::BIGINT AS unfolded
+        SELECT count(*) FILTER (is_pooled) AS pooled_figures, sum(value) FILTER (lacks_fold AND metric IN ('rows', 'dropped'))::BIGINT AS unfolded
         FROM figures
     )
     LEFT JOIN result ON true

@@ -189,3 +189,18 @@ def test_ruspini():
     frame = pd.read_csv(reference("ruspini"))
     expected = metrics.silhouette_score(frame[["x", "y"]], frame["cluster"])
     assert_has(duckeval.silhouette(reference("ruspini"), "cluster", ["x", "y"]).row(), silhouette=expected)
+
+
+def test_the_interval_of_a_random_clustering_holds_zero():
+    rows = {"y": np.arange(300) % 20, "c": np.random.default_rng(0).integers(20, size=300)}
+    row = next(iter(duckeval.bootstrap(rows, "cluster_agreement", **ROLES, replicates=200)))
+    assert row["metric"] == "adjusted_rand" and row["lower"] < 0 < row["upper"]
+
+
+def test_many_clusters_far_from_zero(run):
+    x, c = 1.7e12 + np.random.default_rng(0).integers(0, 9, 400) + np.arange(400) // 5 * 7, np.arange(400) // 5
+    for size in (10, 400):
+        rows = {"c": c[:size], "x": x[:size]}
+        expected = metrics.silhouette_score(np.abs(x[:size, None] - x[:size]), c[:size], metric="precomputed")
+        assert_has(run("silhouette", rows, cluster="c", features=["x"])[0], silhouette=expected)
+        assert run("cluster_metrics", rows, cluster="c", features=["x"])[0]["clusters"] == size // 5

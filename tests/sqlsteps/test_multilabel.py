@@ -91,6 +91,7 @@ def test_labels_are_read_as_everywhere(run):
         (None, "[a]", "a missing value"),
         ("[0, 1, 1]", "[1, 0, 0]", "give them as actuals"),
         ("[a, b]", "[0.2, 0.9]", "Predictions must be labels"),
+        ("[1, 0]", "[0.9, 0]", "Predictions must be labels"),
         ("[a, b]", "[A, b]", "differ only in letter case"),
     ],
 )
@@ -110,3 +111,12 @@ def test_bad_indicators_are_refused(run, predictions, message):
             actuals=["a", "b"],
             predictions=predictions,
         )
+
+
+def test_json_lists_of_mixed_types(tmp_path):
+    path = tmp_path / "sets.jsonl"
+    path.write_text(
+        '{"y": [1, "a"], "guess": ["a", "1"], "one": 1, "other": "1"}\n{"y": [], "guess": [], "one": "a", "other": "a"}'
+    )
+    assert_has(duckeval.classification_metrics(path, "one", "other").row(), accuracy=1)
+    assert_has(duckeval.multilabel_metrics(path, **SETS).row(), exact_match=1)

@@ -124,3 +124,28 @@ def test_ordinal_metrics_keep_a_grade_that_never_occurs(run):
         )
     with pytest.raises(duckeval.InputError, match="'10' is not on the scale"):
         run("ordinal_metrics", {"y": y, "g": guess}, actual="y", predicted="g", classes=scale[:-1])
+
+
+@pytest.mark.parametrize(
+    ("names", "classes"),
+    [
+        (["p_not_spam", "p_spam"], ["not_spam", "spam"]),
+        (["p_-1", "p_1"], [-1, 1]),
+        (["catProb", "cowProb"], ["cat", "cow"]),
+        (["a_p", "a_b_p"], ["a", "a_b"]),
+    ],
+)
+def test_any_pattern_of_names_decides(run, names, classes):
+    rows = {"y": classes, names[0]: [0.9, 0.2], names[1]: [0.1, 0.8]}
+    assert_has(run("probability_metrics", rows, actual="y", scores=names, classes=classes[::-1])[0], accuracy=1)
+
+
+def test_names_that_contradict_the_order_are_refused(run):
+    with pytest.raises(duckeval.InputError, match="fit some of the classes"):
+        run(
+            "rank_metrics",
+            {"y": ["cat"], "dog": [1], "rest": [0]},
+            actual="y",
+            scores=["dog", "rest"],
+            classes=["cat", "dog"],
+        )

@@ -6,7 +6,7 @@ import pytest
 import pytrec_eval
 
 import duckeval
-from support import assert_has, assert_same, close, column, query, reference
+from support import FIXTURES, assert_has, assert_same, close, column, query, reference
 
 FIGURES = ["ndcg", "map", "mrr", "precision", "recall", "hit_rate"]
 
@@ -218,7 +218,20 @@ def test_bootstrap_resamples_whole_queries(run):
 
 def test_a_query_with_no_results_is_in_no_fold():
     results = frame((1, "a", 1), (2, "a", 1)).assign(fold=[1, 2])
-    pooled = duckeval.pool_folds(
-        results, "fold", "ranking_metrics", judgments=judged(*((q, "a", 1) for q in (1, 2, 3)))
-    )
-    assert_has(next(row for row in pooled if row["metric"] == "map"), pooled=2 / 3, mean=1, folds=2)
+    with pytest.raises(duckeval.InputError, match="no rows, and so no fold"):
+        duckeval.pool_folds(results, "fold", "ranking_metrics", judgments=judged(*((q, "a", 1) for q in (1, 2, 3))))
+
+
+def test_a_baseline_is_judged_on_the_same_rows():
+    rows = pd.read_csv(FIXTURES / "digit_search.csv")
+    rows["copy"] = rows["whole"].where(rows.index % 2 == 0)
+    found = duckeval.bootstrap(rows, "ranking_metrics", score="whole", baseline="copy", missing="drop", replicates=20)
+    assert {(round(row["difference"], 9), row["dropped"]) for row in found} == {(0, 600)}
+
+
+def test_the_role_of_a_by_column_never_hangs_on_one_row(run):
+    results = frame(*((q, d, 1) for q in range(4) for d in "ab")).assign(topic=[None, *"xxxyyyy"], run=list("ppppqqqq"))
+    judgments = judged(*((q, d, 1) for q in range(4) for d in "ab"))
+    assert column(run("ranking_metrics", results, judgments=judgments, by=["run"]), "map") == [1 / 2, 1 / 2]
+    with pytest.raises(duckeval.InputError, match="several in query '0'"):
+        run("ranking_metrics", results, judgments=judgments, by=["topic"])

@@ -115,6 +115,11 @@ def test_a_lost_row_is_noticed(case):
         ("ranking_metrics", "recall", '"map" * 0.99'),
         ("uplift_curve", "cumulative_uplift", "cumulative_uplift * 1.01"),
         ("uplift_metrics", "qini", "auuc"),
+        ("detection_metrics", "map50", "recall50"),
+        ("coco_metrics", "objects", "objects + 1"),
+        ("detection_matches", "outcome", "replace(outcome, 'missed', 'hit')"),
+        ("segmentation_metrics", "miou", "pixel_accuracy + 0.3"),
+        ("segment_class_metrics", "iou", "dice"),
     ],
 )
 def test_a_wrong_figure_is_noticed(name, column, wrong):

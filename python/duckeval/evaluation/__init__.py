@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, Literal
 
+from .. import masks
 from ..errors import InputError
 from ..runner import Options, open_tables, opened
 from ..session import Connection
@@ -19,7 +20,8 @@ __all__ = ["Report", "evaluate"]
 
 Label = str | float | bool
 Task = Literal[
-    "binary", "classification", "ordinal", "probabilities", "multilabel", "regression", "forecast", "clustering", "ranking", "uplift"
+    "binary", "classification", "ordinal", "probabilities", "multilabel", "regression", "forecast", "clustering", "ranking", "uplift",
+    "detection", "segmentation",
 ]  # fmt: skip
 
 
@@ -43,6 +45,8 @@ def evaluate(
     relevance: str | None = None,
     judgments: Any = None,
     k: int | None = None,
+    truth: Any = None,
+    ignore: Label | None = None,
     fold: str | None = None,
     baseline: str | None = None,
     entity: str | None = None,
@@ -72,7 +76,8 @@ def evaluate(
 
     Give `score` for scores of one class, `predicted` for labels, sets of labels or numbers, or `cluster`. Several columns
     are compared side by side, on the same rows. `scores` is a probability for each class. With `treatment`, a score
-    is judged for uplift, and with `query` or `judgments` as a ranking. `fold` pools out-of-fold predictions. The task
+    is judged for uplift, and with `query` or `judgments` as a ranking. With `truth`, the source holds detections;
+    with no source, `actual` and `predicted` are folders of masks. `fold` pools out-of-fold predictions. The task
     follows from the arguments and the values, unless `task` names it. The other arguments are those of its steps.
 
     `baseline` adds paired tests against another model's column. `split` names a column that marks validation and test
@@ -86,16 +91,20 @@ def evaluate(
     select, given["query"] = (query, None) if source is None else (None, query)
     if given["query"] and re.match(r"(?is)\s*(select|from|with)\s", given["query"]):
         raise InputError("evaluate: give a source or a query, not both.")
+    title = os.fspath(source) if isinstance(source, str | os.PathLike) else ""
+    if source is None and select is None and masks.are_folders(given):
+        title, given["task"] = str(predicted), task or "segmentation"
+        source, given = masks.as_counts("evaluate", given, progress)
     request = request_for(given)
     values = request.bind(given)
     check_roles(values)
     options = Options(connection, where, select, memory_limit, threads, progress)
     wanted, format = request.columns_read(values), request.source_format(values)
-    with opened("evaluate", source, wanted, options, format=format) as (session, table):
+    with opened("evaluate", source, wanted, options, whole=request.finds_columns, format=format) as (session, table):
         chain = Chain(session, table, request, open_tables(session, request, values))
         name, reason = choose_task(chain)
         check_arguments(name, values)
-        report = Report(name, os.fspath(source) if isinstance(source, str | os.PathLike) else "", chain.results)
+        report = Report(name, title, chain.results)
         if where:
             report.notes.append(f"Only rows where {where}.")
         if reason:

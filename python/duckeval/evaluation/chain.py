@@ -40,7 +40,9 @@ class Chain:
         self.results: dict[str, Result] = {}
         self._columns = list({name.lower(): name for name in request.columns_read(values)}.values())
         self._is_parsed = table.costly
-        self.table = session.load(table, _select(self._columns)) if table.costly else table
+        self.table = (
+            session.load(table, _select(self._columns) if not request.finds_columns else "*") if table.costly else table
+        )
 
     @property
     def compares(self) -> bool:
@@ -96,10 +98,10 @@ class Chain:
         self.results[name] = Result(step, rows, values, self.session.fetch(f"FROM {stored}", stored.is_small))
         return self.results[name], stored
 
-    def rows_of(self, name: str) -> Table:
+    def rows_of(self, name: str, **arguments: Any) -> Table:
         """A step's rows as a source, which is not kept."""
         step = catalog.find(name)
-        return subquery(step, self.table, self.bound(step, {}))
+        return subquery(step, self.table, self.bound(step, arguments))
 
     def pool(self, name: str) -> Result | None:
         if not self.values["fold"]:

@@ -14,6 +14,7 @@ RARE = 0.1  # the prevalence below which positives count as rare
 SURE = 3.0  # how many standard errors a gap must be before it is reported
 ERROR_RATIO = 1.2  # and by what factor the errors must differ from those that the scores promise
 CHANCE_RAND = 0.05  # the adjusted Rand index up to which agreement looks like chance
+NO_MATCH = 0.01  # the map50 up to which the input is more likely at fault than the model
 WEAK_SILHOUETTE = 0.25  # Kaufman and Rousseeuw's bound for no substantial structure
 
 
@@ -188,9 +189,41 @@ def unjudged_queries(row: Row) -> str | None:
     return f"Queries that have no judgments, and are left out: {count:,}." if count else None
 
 
+def nothing_found(row: Row) -> str | None:
+    return (
+        "No result is relevant. Check that the results and the judgments name items alike."
+        if row["hit_rate"] == 0
+        else None
+    )
+
+
 def empty_queries(scored: bool) -> Rule:
     text = f"Queries that have nothing relevant, and {'score 0' if scored else 'are left out'}"
     return lambda row: f"{text}: {row['empty_queries']:,}." if row["empty_queries"] else None
+
+
+def over_the_limit(row: Row) -> str | None:
+    count = row["detections_dropped"]
+    return (
+        f"Detections over the limit for an image and class, which are left out: {count:,}. Raise max_detections."
+        if count
+        else None
+    )
+
+
+def unscored_detections(row: Row) -> str | None:
+    count = row["detections_unscored"]
+    return (
+        f"Detections of a class that has no objects or is not trained, which lower no figure: {count:,}."
+        if count
+        else None
+    )
+
+
+def no_object_found(row: Row) -> str | None:
+    if row["map50"] is None or row["map50"] > NO_MATCH:
+        return None
+    return "Almost nothing matches. Check that both sides number the classes alike, and that boxes are x, y, w, h in one scale."
 
 
 def no_better_than_random(row: Row) -> str | None:

@@ -24,6 +24,8 @@ TITLES = {
     "clustering": "Clustering",
     "ranking": "Ranking",
     "uplift": "Uplift",
+    "detection": "Object detection",
+    "segmentation": "Segmentation",
     "cross_validation": "Cross-validation",
     "backtest": "Backtest",
 }

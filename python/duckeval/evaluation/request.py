@@ -15,30 +15,34 @@ TUNING = (
 FORECASTING = ("series", "cutoff", "history", "season", "gaps")
 TASKS = (
     "binary", "classification", "ordinal", "probabilities", "multilabel", "regression", "forecast", "clustering", "ranking", "uplift",
+    "detection", "segmentation",
 )  # fmt: skip
 # The arguments that only one task has, and so choose it.
 IMPLIED_BY = {
     "clustering": ("cluster", "noise", "sample"),
     "uplift": ("treatment", "treated", "top"),
     "ranking": ("query", "item", "relevance", "judgments", "gain", "ties", "min_relevance", "empty"),
+    "detection": ("truth", "geometry", "max_detections", "unlisted"),
+    "segmentation": ("ignore",),
     "probabilities": ("scores",),
     "multilabel": ("separator", "actuals", "predictions"),
 }
 # The arguments that only some tasks have a use for.
 USED_BY = {
-    "actual": tuple(task for task in TASKS if task != "ranking"),
+    "actual": tuple(task for task in TASKS if task not in ("ranking", "detection")),
     "score": ("binary", "ranking", "uplift"),
-    "predicted": ("classification", "ordinal", "multilabel", "regression", "forecast"),
+    "predicted": ("classification", "ordinal", "multilabel", "regression", "forecast", "segmentation"),
     **{name: (task,) for task, names in IMPLIED_BY.items() for name in names},
     "k": ("probabilities", "ranking"),
-    "threshold": ("binary",),
+    "threshold": ("binary", "detection"),
     "positive": ("binary", "classification"),
-    "classes": ("classification", "ordinal", "probabilities", "multilabel"),
+    "classes": ("classification", "ordinal", "probabilities", "multilabel", "detection", "segmentation"),
     "unknown": ("classification",),
     "features": ("regression", "clustering"),
     **dict.fromkeys(FORECASTING, ("forecast",)),
     **dict.fromkeys(("baseline", "entity"), ("binary", "classification", "ordinal", "regression")),
-    "split": tuple(task for task in TASKS if task not in ("forecast", "ranking")),
+    "split": tuple(task for task in TASKS if task not in ("forecast", "ranking", "detection")),
+    "weight": tuple(task for task in TASKS if task != "detection"),
     **dict.fromkeys(TUNING, ("binary",)),
 }
 STEPS = {
@@ -46,6 +50,8 @@ STEPS = {
     "uplift": "uplift_metrics",
     "ranking": "ranking_metrics",
     "multilabel": "label_metrics",
+    "detection": "coco_metrics",
+    "segmentation": "segmentation_metrics",
 }
 SEVERAL = {"kind": "columns", "required": False}
 CHANGES: dict[str, dict[str, Any]] = {
@@ -127,19 +133,25 @@ def request_for(given: Mapping[str, Any]) -> Step:
         theirs = find("ranking_metrics").arguments
         own |= {name: theirs[name] for name in ("source", "query", "item", "relevance")}
         own["score"] = replace(EVALUATE.arguments["score"], default=["score"])
-    return replace(EVALUATE, arguments=EVALUATE.arguments | own)
+    elif task == "detection":
+        own |= {name: find("coco_metrics").arguments[name] for name in ("source", "truth", "by")}
+    return replace(EVALUATE, finds_columns=task == "detection", arguments=EVALUATE.arguments | own)
 
 
 def check_roles(values: Mapping[str, Any]) -> None:
     """Refuse a call that names no model, two kinds of model, or no truth where one is needed."""
     task = values["task"] or implied_task(values)
+    if task == "detection":
+        return
     if sum(bool(values[name]) for name in ("score", "predicted", "scores", "cluster", "predictions")) != 1:
         raise InputError(
             "evaluate: give either score (scores of one class) or predicted (labels or numbers), "
             "or else one of scores (a column a class), cluster and predictions (indicators)."
         )
     if not (values["actual"] or values["actuals"] or task in ("clustering", "ranking")):
-        raise InputError(f"evaluate: {EVALUATE.arguments['actual'].requirement}. None was given.")
+        raise InputError(
+            f"evaluate: {EVALUATE.arguments['actual'].requirement}. None was given. A ranking needs query or item instead."
+        )
 
 
 def check_arguments(task: str, values: Mapping[str, Any]) -> None:

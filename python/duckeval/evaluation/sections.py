@@ -20,11 +20,11 @@ def total(chain: Chain, result: Result, name: str) -> float:
     return float(sum(row[name] or 0 for row in first_model(chain, result)))
 
 
-def begin(chain: Chain, report: Report, metrics: Result, class_counts: Mapping[str, float]) -> None:
+def begin(chain: Chain, report: Report, metrics: Result, class_counts: Mapping[str, float], unit: str = "rows") -> None:
     """Begin the report with what was evaluated."""
     slices = first_model(chain, metrics)
     rows, n, dropped = (sum(row[name] for row in slices) for name in ("rows", "n", "dropped"))
-    text = f"{rows:,} rows" + f" of total weight {cell(n)}" * bool(chain.values["weight"])
+    text = f"{rows:,} {unit}" + f" of total weight {cell(n)}" * bool(chain.values["weight"])
     text += f" in {len(slices):,} slices" * (len(slices) > 1)
     counts = [f"{cell(count)} {name}" for name, count in class_counts.items()]
     if counts:

@@ -5,7 +5,7 @@ from functools import partial
 
 from ..chain import Chain
 from ..report import Report
-from . import amounts, binary, classes, clustering, orders
+from . import amounts, binary, classes, clustering, orders, vision
 
 TASKS: dict[str, Callable[[Chain, Report], None]] = {
     "binary": binary.binary,
@@ -18,4 +18,6 @@ TASKS: dict[str, Callable[[Chain, Report], None]] = {
     "clustering": clustering.clustering,
     "ranking": orders.ranking,
     "uplift": orders.uplift,
+    "detection": vision.detection,
+    "segmentation": vision.segmentation,
 }

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from ... import layout
 from ...errors import InputError, suggestion
 from ...markup import Block
+from ...result import Result
 from ...templates import Table
 from .. import findings, uncertainty
 from ..chain import Chain
@@ -29,10 +30,7 @@ def classification(chain: Chain, report: Report, graded: bool = False) -> None:
         matrix = chain.run("confusion_matrix")
         for row in first_model(chain, matrix):
             counts[row["actual"]] += row["n"] or 0
-        if len(metrics) <= MOST_MATRICES and len(matrix) <= len(metrics) * MOST_CLASSES * (MOST_CLASSES + 1):
-            report.sections += layout.matrices(matrix, "Confusion matrix")
-        else:
-            report.sections.append(Block("Confusion matrix", notes=["Too large to show here: see confusion_matrix."]))
+        report.sections += shown_matrices(matrix, len(metrics))
     else:
         for row in first_model(chain, classes):
             counts[row["class"]] += row["support"] or 0
@@ -58,6 +56,12 @@ def classification(chain: Chain, report: Report, graded: bool = False) -> None:
         *findings.undefined(metrics, shown),
         *findings.undefined(classes, per_class, skip=lambda row: row["class"] is None),
     ]
+
+
+def shown_matrices(matrix: Result, slices: int, title: str = "Confusion matrix") -> list[Block]:
+    if slices <= MOST_MATRICES and len(matrix) <= slices * MOST_CLASSES * (MOST_CLASSES + 1):
+        return layout.matrices(matrix, title)
+    return [Block(title, notes=["Too large to show here: see confusion_matrix."])]
 
 
 def probabilities(chain: Chain, report: Report) -> None:

@@ -23,6 +23,8 @@ def clustering(chain: Chain, report: Report) -> None:
         judge(chain, report) for name, judge in (("actual", _by_truth), ("features", _by_shape)) if chain.values[name]
     ]
     begin(chain, report, results[0], {})
+    if (lacking := total(chain, results[-1], "dropped")) != total(chain, results[0], "dropped"):
+        report.notes.append(f"The shape and the silhouette leave out {lacking:,.0f} rows for a missing value.")
     if noise := total(chain, results[0], "noise"):
         report.notes.append(
             f"Left out as noise: {noise:,.10g} rows. The figures flatter a model that calls hard rows noise."

@@ -17,7 +17,9 @@ def ranking(chain: Chain, report: Report) -> None:
     )
     end(chain, report, metrics, ["ndcg", "map", "mrr"])
     report.findings[:0] = [
-        *findings.found(metrics, metrics.by, findings.unanswered_queries, findings.unjudged_queries),
+        *findings.found(
+            metrics, metrics.by, findings.nothing_found, findings.unanswered_queries, findings.unjudged_queries
+        ),
         *findings.found(metrics, metrics.by, findings.empty_queries(scored=chain.values["empty"] == "zero")),
         *findings.undefined(metrics, names),
     ]
