@@ -24,17 +24,23 @@ CREATE OR REPLACE MACRO levels_reached(found_share) AS
 CREATE OR REPLACE MACRO in_size_range(pixels, size_range) AS
     CASE size_range WHEN 1 THEN true WHEN 2 THEN pixels <= 1024 WHEN 3 THEN pixels BETWEEN 1024 AND 9216 ELSE pixels >= 9216 END IS TRUE;
 
--- The numbers that COCO's compressed counts spell. Each character holds five bits, the lowest first; those from P on
--- say that more follow, and the last one's top bit is the sign.
+-- The number that the last character of a compressed count stands for: five bits, the top one its sign.
+CREATE OR REPLACE MACRO signed_digit(letter) AS xor(ascii(letter) - 48, 16) - 16;
+
+-- The numbers that COCO's compressed counts spell. Characters from P on are lower digits, in base 32, of the number that
+-- follows. Most numbers have none, so the few that do are set apart by spaces.
 CREATE OR REPLACE MACRO spelt_counts(spelling) AS
-    list_transform(regexp_extract_all(spelling, '[P-o]*[0-O]'), lambda word: CASE strlen(word)
-        WHEN 1 THEN xor(ascii(word) - 48, 16) - 16
-        WHEN 2 THEN ascii(word) - 80 + 32 * (xor(ascii(word[2]) - 48, 16) - 16)
-        ELSE list_reduce(
-            list_transform(string_split(reverse(word), ''), lambda letter, nth: if(nth = 1, xor(ascii(letter) - 48, 16) - 16, ascii(letter) - 80)),
-            lambda higher, digit: higher * 32 + digit
-        )
-    END);
+    flatten(list_transform(string_split(regexp_replace(spelling, '[P-o]+[0-O]', ' \0 ', 'g'), ' '), lambda word, nth: CASE
+        WHEN nth % 2 = 0 THEN [list_reduce(
+            list_transform(string_split(reverse(word), ''), lambda digit, lower_by: if(lower_by = 1, signed_digit(digit), ascii(digit) - 80)),
+            lambda higher, next_digit: higher * 32 + next_digit
+        )]
+        WHEN word <> '' THEN list_transform(string_split(word, ''), lambda digit: signed_digit(digit))
+    END));
+
+-- The total of some numbers, given each one's change from the one before.
+CREATE OR REPLACE MACRO total_of_changes(change_list) AS
+    coalesce(list_sum(list_transform(list_reverse(change_list), lambda change, later: change::BIGINT * later)), 0)::BIGINT;
 
 -- A coordinate on the grid, five times as fine as the pixels, on which COCO draws polygons.
 CREATE OR REPLACE MACRO on_fine_grid(coordinate) AS trunc(5 * coordinate + 0.5e0)::BIGINT;

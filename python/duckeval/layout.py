@@ -42,7 +42,7 @@ def figures(result: "Result", title: str, names: Sequence[str], most_rows: int =
     return Block(
         title,
         [", ".join(result.by), *(", ".join(name_of(row[name]) for name in result.by) for row in slices)],
-        [[name, *(_figure(name, row[name]) for row in slices)] for name in names],
+        [[name, *(_figure(result, name, row[name]) for row in slices)] for name in names],
         meanings=[meanings[name] for name in names],
     )
 
@@ -54,7 +54,9 @@ def table(result: "Result", title: str, names: Sequence[str], most_rows: int) ->
 
     def cells(start: int, count: int) -> list[list[Any]]:
         rows = result.data.slice(start, count).to_pylist()
-        return [[_key(row[name]) if name in keys else _figure(name, row[name]) for name in names] for row in rows]
+        return [
+            [_key(row[name]) if name in keys else _figure(result, name, row[name]) for name in names] for row in rows
+        ]
 
     if len(result) <= most_rows:
         return Block(title, names, cells(0, len(result)), labels, notes=[] if len(result) else ["No rows."])
@@ -70,7 +72,8 @@ def matrices(result: "Result", title: str) -> list[Block]:
         cells = list(group)
         predicted = [name_of(label) for label in dict.fromkeys(cell["predicted"] for cell in cells)]
         rows = [
-            [name_of(actual), *(cell["n"] for cell in row)] for actual, row in groupby(cells, lambda c: c["actual"])
+            [name_of(actual), *(_figure(result, "n", cell["n"]) for cell in row)]
+            for actual, row in groupby(cells, lambda c: c["actual"])
         ]
         notes = [f"Rows dropped: {cells[0]['dropped']:,}."] if cells[0].get("dropped") else []
         heading = ", ".join(filter(None, [title, name]))
@@ -78,9 +81,11 @@ def matrices(result: "Result", title: str) -> list[Block]:
     return blocks
 
 
-def _figure(name: str, value: Any) -> Any:
+def _figure(result: "Result", name: str, value: Any) -> Any:
     """A size that is a whole number is shown as one, whatever its type."""
-    is_size = name in ("n", "effective_n") and isinstance(value, float) and value.is_integer() and abs(value) < 1e15
+    if not (isinstance(value, float) and value.is_integer() and abs(value) < 1e15):
+        return value
+    is_size = name in ("n", "effective_n") or any(one.count and one.name == name for one in result.step.columns)
     return int(value) if is_size else value
 
 

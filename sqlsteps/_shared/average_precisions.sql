@@ -38,8 +38,8 @@ ranked AS MATERIALIZED (
             )) END FROM detections)
         {% endif %}
     )
-    WINDOW downwards AS (PARTITION BY replicate, part, class ORDER BY score DESC, image ASC, rank ASC ROWS UNBOUNDED PRECEDING)
-    QUALIFY detection IN (SELECT detection FROM overlaps_enough)
+    WINDOW downwards AS (PARTITION BY {% if replicates %}replicate, {% endif %}{% if by %}part, {% endif %}class ORDER BY score DESC, image ASC, turn ASC, detection ASC ROWS UNBOUNDED PRECEDING)
+    QUALIFY detection IN (SELECT detection FROM matches)
 ),
 
 supports AS MATERIALIZED (
@@ -58,7 +58,8 @@ hits AS (
             so_far[size_range] + tp - sum(if(in_size_range(area, size_range), drawn, 0)) OVER downwards AS counted
         FROM matches
         JOIN ranked USING (detection)
-        WINDOW downwards AS (PARTITION BY replicate, part, class, size_range, level ORDER BY place ASC ROWS UNBOUNDED PRECEDING)
+        WHERE is_hit OR in_size_range(area, size_range)
+        WINDOW downwards AS (PARTITION BY {% if replicates %}replicate, {% endif %}{% if by %}part, {% endif %}class, size_range, level ORDER BY place ASC ROWS UNBOUNDED PRECEDING)
         QUALIFY is_hit
     )
     JOIN supports USING (replicate, part, class, size_range)

@@ -69,7 +69,7 @@ detected_masks AS MATERIALIZED (
 
 pairs AS (
     SELECT
-        detection, object, detections.image, detections.class, rank, detections.class = objects.class AS is_own_class, is_crowd,
+        detection, object, detections.image, detections.class, score, turn, detections.class = objects.class AS is_own_class, is_crowd,
         overlap_share(shared, detected_sizes.pixels, true_sizes.pixels, is_crowd) AS iou
     FROM (
         SELECT found.shape AS detection, own.shape AS object, sum(overlap_length(found.top, found.bottom - found.top, own.top, own.bottom - own.top)) AS shared

@@ -2,21 +2,17 @@
    the stretches of each column of pixels that a mask covers. Only masks with a cell get runs. #}
 -- Counts alternate between gaps and runs. Each is held as its change from the one of its kind before it.
 {{ side }}_changes AS MATERIALIZED (
-    SELECT shape, cell, height, gaps[:len(runs)] AS gaps, runs, pixels, covered
+    SELECT shape, cell, height, gaps[:len(runs)] AS gaps, runs, pixels, total - if(len(gaps) > len(runs), list_sum(gaps), 0)::BIGINT AS covered
     FROM (
-        SELECT
-            *,
-            coalesce(list_sum(list_transform(runs, lambda change, nth: change::BIGINT * (len(runs) - nth + 1))), 0)::BIGINT AS pixels,
-            pixels + list_sum(list_transform(gaps, lambda change, nth: change::BIGINT * (len(gaps) - nth + 1)))::BIGINT AS total,
-            total - if(len(gaps) > len(runs), list_sum(gaps), 0)::BIGINT AS covered
+        SELECT *, total_of_changes(runs) AS pixels, pixels + total_of_changes(gaps) AS total
         FROM (
-            SELECT *, list_transform(changes[1:-1:2], lambda change, nth: if(nth = 2 AND is_spelt, change - changes[1], change)) AS gaps, changes[2:-1:2] AS runs
+            SELECT *, changes[2:-1:2] AS runs, if(is_spelt AND len(changes) > 2, [changes[1], changes[3] - changes[1]] || changes[5:-1:2], changes[1:-1:2]) AS gaps
             FROM (
                 SELECT
                     *,
                     NOT ends_with(counts, ']') AS is_spelt,
                     CASE WHEN NOT is_spelt THEN TRY_CAST(counts AS INTEGER[]) END AS plain,
-                    CASE WHEN is_spelt THEN spelt_counts(counts) ELSE list_transform(plain, lambda size, nth: size - if(nth > 2, plain[nth - 2], 0)) END AS changes
+                    CASE WHEN is_spelt THEN spelt_counts(counts) ELSE list_transform(list_zip(plain, [0, 0] || plain, true), lambda two: two[1] - two[2]) END AS changes
                 FROM {{ side }}_masks
                 WHERE counts IS NOT NULL
             )

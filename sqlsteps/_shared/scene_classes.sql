@@ -32,16 +32,25 @@ objects AS MATERIALIZED (
     WHERE is_object
 ),
 
--- Tied scores keep the order of their ids, or else of their rows.
+-- Tied scores take their turns by id, or else by row.
+placed AS NOT MATERIALIZED (
+    SELECT place AS detection, image, part, class, score, coalesce(TRY_CAST(id AS DOUBLE), place) AS turn, x, y, w, h, is_crowded
+    FROM input_rows
+    JOIN (SELECT image_key, image, part, row_count > {{ max_detections }} AS is_crowded FROM images) USING (image_key)
+    JOIN (SELECT label, class FROM spellings JOIN categories USING (key) WHERE NOT is_named) USING (label)
+    WHERE fault IS NULL
+),
+
 detections AS MATERIALIZED (
-    SELECT *, rank <= {{ max_detections }}{% if threshold %} AND score >= {{ threshold }}{% endif %} AS is_kept
+    SELECT * EXCLUDE (is_crowded), rank <= {{ max_detections }}{% if threshold %} AND score >= {{ threshold }}{% endif %} AS is_kept
     FROM (
-        SELECT
-            place AS detection, image, part, class, score, x, y, w, h,
-            row_number() OVER (PARTITION BY image, class ORDER BY score DESC, TRY_CAST(id AS DOUBLE) ASC NULLS LAST, place ASC)::INTEGER AS rank
-        FROM input_rows
-        JOIN (SELECT image_key, image, part FROM images) USING (image_key)
-        JOIN (SELECT label, class FROM spellings JOIN categories USING (key) WHERE NOT is_named) USING (label)
-        WHERE fault IS NULL
+        SELECT *, row_number() OVER (PARTITION BY image, class ORDER BY score DESC, turn ASC, detection ASC)::INTEGER AS rank
+        FROM placed
+        {% if not every_setting %}
+        -- Ranks matter only where the limit could be reached.
+        WHERE is_crowded AND (SELECT max(row_count) > {{ max_detections }} FROM images)
+        UNION ALL
+        SELECT *, 0 FROM placed WHERE NOT is_crowded
+        {% endif %}
     )
 ),

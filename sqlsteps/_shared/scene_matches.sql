@@ -19,30 +19,55 @@ wanted AS MATERIALIZED (
 ),
 
 -- In order of score, each detection takes the free object that it overlaps most: a wanted one if it can, and the later of two.
+-- Most objects are open only to detections with no other choice. The first of those takes it, whatever else happens.
+choices AS MATERIALIZED (
+    SELECT *, {before: -score, turn: turn, detection: detection} AS place, object IN (
+        SELECT object
+        FROM overlaps_enough
+        WHERE is_own_class AND detection IN (SELECT detection FROM overlaps_enough WHERE is_own_class GROUP BY detection HAVING count(*) > 1)
+    ) AS is_contested
+    FROM overlaps_enough
+    WHERE is_own_class
+),
+
+plain_picks AS (
+    SELECT level, detection, object
+    FROM (
+        SELECT *, max(iou) OVER (PARTITION BY object ORDER BY score DESC, turn ASC, detection ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS earlier
+        FROM choices
+        WHERE NOT is_contested
+    ), levels
+    WHERE iou >= bar AND (is_crowd OR earlier IS NULL OR earlier < bar)
+),
+
 queues AS (
-    SELECT size_range, list_sort(list({rank: rank, detection: detection, wishes: wishes}), 'ASC') AS queue
+    SELECT size_range, list_sort(list({place: place, wishes: wishes}), 'ASC') AS queue
     FROM (
         SELECT
-            size_range, pairs.image, pairs.class, rank, detection,
+            size_range, pairs.image, pairs.class, place,
             list_sort(list({is_wanted: wanted.object IS NOT NULL, iou: iou, object: object, is_crowd: is_crowd}), 'DESC') AS wishes
-        FROM (FROM overlaps_enough, size_ranges WHERE is_own_class) AS pairs
+        FROM (FROM choices, size_ranges WHERE is_contested) AS pairs
         LEFT JOIN wanted USING (object, size_range)
         GROUP BY ALL
     )
     GROUP BY size_range, image, class
 ),
 
-matches AS MATERIALIZED (
-    SELECT size_range, level, detection, object, wanted.object IS NOT NULL AS is_hit
+contested_picks AS (
+    SELECT
+        size_range, level, unnest(list_transform(turns, lambda one: one.detection)) AS detection,
+        abs(unnest(greedy_picks(list_transform(turns, lambda one: one.wishes)))) AS object
     FROM (
-        SELECT
-            size_range, level,
-            unnest(list_transform(queue, lambda turn: turn.detection)) AS detection,
-            abs(unnest(greedy_picks(list_transform(queue, lambda turn:
-                list_transform(list_filter(turn.wishes, lambda one: one.iou >= bar), lambda one: if(one.is_crowd, -one.object, one.object))
-            )))) AS object
+        SELECT size_range, level, list_filter(list_transform(queue, lambda next: {
+            detection: next.place.detection,
+            wishes: list_transform(list_filter(next.wishes, lambda one: one.iou >= bar), lambda one: if(one.is_crowd, -one.object, one.object))
+        }), lambda one: len(one.wishes) > 0) AS turns
         FROM queues, levels
     )
+),
+
+matches AS MATERIALIZED (
+    SELECT size_range, level, detection, object, wanted.object IS NOT NULL AS is_hit
+    FROM (FROM contested_picks WHERE object IS NOT NULL UNION ALL FROM size_ranges, plain_picks)
     LEFT JOIN wanted USING (object, size_range)
-    WHERE object IS NOT NULL
 ),

@@ -1,5 +1,5 @@
 {# source, truth → images, categories, objects, detections, object_areas (object, area), and
-   overlaps_enough (detection, object, image, class, rank, is_own_class, is_crowd, iou). With `iou`, pairs of different classes too. #}
+   overlaps_enough (detection, object, image, class, score, turn, is_own_class, is_crowd, iou). With `iou`, pairs of different classes too. #}
 {% include "scene_rows.sql" %}
 
 {% include "scene_classes.sql" %}
@@ -9,7 +9,7 @@
 {% else %}
 pairs AS (
     SELECT
-        detection, object, image, found.class, rank, found.class = objects.class AS is_own_class, is_crowd,
+        detection, object, image, found.class, score, turn, found.class = objects.class AS is_own_class, is_crowd,
         overlap_share(
             overlap_length(found.x, found.w, objects.x, objects.w) * overlap_length(found.y, found.h, objects.y, objects.h),
             found.w * found.h, objects.w * objects.h, is_crowd

@@ -51,7 +51,7 @@ missed AS MATERIALIZED (SELECT object, image, part, class FROM wanted ANTI JOIN 
 -- What is left over is matched once more, across classes.
 confusions AS MATERIALIZED (
     FROM (
-        SELECT unnest(list(detection ORDER BY score DESC, class ASC, rank ASC)) AS detection, unnest(greedy_picks(list(wishes ORDER BY score DESC, class ASC, rank ASC))) AS object
+        SELECT unnest(list(detection ORDER BY score DESC, turn ASC, detection ASC)) AS detection, unnest(greedy_picks(list(wishes ORDER BY score DESC, turn ASC, detection ASC))) AS object
         FROM (SELECT detection, list(object ORDER BY iou DESC, object DESC) AS wishes FROM overlaps_enough SEMI JOIN missed USING (object) GROUP BY detection)
         JOIN (SELECT * EXCLUDE (object) FROM outcomes WHERE outcome = 'false alarm') USING (detection)
         GROUP BY image
@@ -75,7 +75,7 @@ result AS MATERIALIZED (
         FROM outcomes
         LEFT JOIN confusions USING (detection)
         LEFT JOIN (SELECT part, class, count(*) AS support FROM wanted GROUP BY ALL) USING (part, class)
-        WINDOW downwards AS (PARTITION BY part, class ORDER BY score DESC, image ASC, rank ASC ROWS UNBOUNDED PRECEDING)
+        WINDOW downwards AS (PARTITION BY part, class ORDER BY score DESC, image ASC, turn ASC, detection ASC ROWS UNBOUNDED PRECEDING)
         UNION ALL BY NAME
         SELECT missed.*, 'missed' AS outcome, other
         FROM missed
@@ -100,7 +100,7 @@ verdict AS (
 )
 
 {% set may_be_empty = true %}
-{% set order = ", result.class ASC, result.score DESC NULLS LAST, result.image ASC, result.rank ASC, result.object_place ASC" %}
+{% set order = ", result.class ASC, result.score DESC NULLS LAST, result.image ASC, result.turn ASC, result.object_place ASC" %}
 {% include "output.sql" %}
 
 /*

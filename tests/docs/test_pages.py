@@ -72,6 +72,13 @@ def test_benchmarks_agree_with_their_peers():
     """On few rows, where only the comparison of answers means anything."""
     pytest.importorskip("rapidstats")
     table = program(
-        sys.executable, ROOT / "python/benchmarks/run.py", "--rows=100000", "--repeats=0", "peers", "deciding", "kinds"
+        sys.executable,
+        ROOT / "python/benchmarks/run.py",
+        "--rows=100000",
+        "--repeats=0",
+        "peers",
+        "deciding",
+        "kinds",
+        "vision",
     ).stdout
     assert "`binary_metrics`, scores" in table
