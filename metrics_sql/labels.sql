@@ -9,7 +9,7 @@ CREATE OR REPLACE MACRO label_key(label) AS
         WHEN lower(trim(label::VARCHAR)) = 'true' THEN '1'
         WHEN lower(trim(label::VARCHAR)) IN ('false', '-0.0') THEN '0'
         WHEN starts_with(typeof(label), 'DECIMAL(') THEN regexp_replace(label::VARCHAR, '(\.\d*[1-9])0+$|\.0+$', '\1')
-        ELSE regexp_replace(trim(label::VARCHAR), '^(-?\d+)\.0+$', '\1')
+        ELSE regexp_replace(nfc_normalize(trim(label::VARCHAR)), '^(-?\d+)\.0+$', '\1')
     END;
 
 -- A key as the step compares it: in lower case if label_case is 'ignore'.

@@ -26,3 +26,14 @@ CREATE OR REPLACE MACRO type_of_text(text) AS
         WHEN bool_or(regexp_full_match(text, '\d{16,}')) THEN 'VARCHAR'
         ELSE 'DOUBLE'
     END;
+
+-- A number as a spreadsheet writes it, with this decimal mark, perhaps marks between thousands, and perhaps a percent sign.
+-- Other text is an error, unless it spells a missing number.
+CREATE OR REPLACE MACRO written_number(written, mark, column_name) AS
+    CASE
+        WHEN regexp_full_match(written::VARCHAR, replace(replace(
+            ' *[-+]?([1-9]\d{0,2}([T \x{a0}\x{202f}'']\d{3})+|\d+|D\d)(D?\d*)([eE][-+]?\d+|\pZ?%)? *', 'T', if(mark = ',', '.', ',')), 'D', concat('[', mark, ']')
+        )) THEN TRY_CAST(replace(replace(regexp_replace(written::VARCHAR, concat('[^-+\deE%', mark, ']'), '', 'g'), ',', '.'), '%', 'e-2') AS DOUBLE)
+        WHEN written IS NULL OR spells_no_number(written) OR NOT isfinite(TRY_CAST(written AS DOUBLE)) THEN TRY_CAST(written AS DOUBLE)
+        ELSE error(concat('input: column ', column_name, ' holds ', written::VARCHAR, ', which is no number with the decimal mark "', mark, '".'))
+    END;

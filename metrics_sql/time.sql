@@ -1,12 +1,13 @@
 -- Times of any type, on one scale.
 
 -- A number as it is, and a date or a timestamp in microseconds. One without a zone is not moved by daylight saving.
+-- Text must start with its year: DuckDB would take 05/01/24 for a day of the year 5.
 CREATE OR REPLACE MACRO moment_of(raw) AS
     CASE
         WHEN typeof(raw) = 'TIMESTAMP WITH TIME ZONE' OR typeof(raw) = 'VARCHAR' AND regexp_matches(raw::VARCHAR, ':\d\d(\.\d+)? ?(Z|[-+][\d:]+)$')
             THEN epoch_us(TRY_CAST(raw AS TIMESTAMPTZ))
         WHEN typeof(raw) = 'DATE' OR starts_with(typeof(raw), 'TIMESTAMP') THEN epoch_us(TRY_CAST(raw AS TIMESTAMP))
-        ELSE coalesce(if_finite(TRY_CAST(raw AS DOUBLE)), epoch_us(TRY_CAST(raw AS TIMESTAMP)))
+        ELSE coalesce(if_finite(TRY_CAST(raw AS DOUBLE)), CASE WHEN regexp_matches(raw::VARCHAR, '^ *\d{4}') THEN epoch_us(TRY_CAST(raw AS TIMESTAMP)) END)
     END;
 
 -- The fault of a row whose time cannot be read.

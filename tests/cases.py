@@ -55,6 +55,8 @@ def boxes(rows, shift=0):
     """A box for each row, on an image that lies in one region."""
     return {
         "image_id": [row["pair"] % 9 for row in rows],
+        "region": pa.array([row["region"] for row in rows], "string"),
+        "part": pa.array([row["pair"] % 3 for row in rows], "int64"),
         "category_id": [row["animal"] for row in rows],
         "bbox": [str([row["id"] * 4 + shift * row["part"], 0, 12, 40 * row["part"]]) for row in rows],
     }
@@ -175,10 +177,7 @@ class Case(NamedTuple):
         if "separator" in self.step.arguments:
             rows = [row | {name: as_set(row, name) for name in ("animal", "guess")} for row in rows]
         if "truth" in self.step.arguments:
-            found = pa.table(boxes(rows, shift=2) | {"score": table(rows)["p"]})
-            return found.append_column("region", table(rows)["region"]).append_column(
-                "part", pa.array([row["pair"] % 3 for row in rows], "int64")
-            )
+            return pa.table(boxes(rows, shift=2) | {"score": table(rows)["p"]})
         fixed = {"id": "iteration", "side": "split", "truth": "metric", "recall": "value"}
         return table(rows).rename_columns(fixed) if self.step.name == "training_curve" else table(rows)
 

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from .arguments import Argument
+from .arguments import Argument, Wanted
 from .errors import InputError, suggestion
 
 PACKAGE = Path(__file__).parent
@@ -66,6 +66,7 @@ class Step:
     keeps_slices: bool = True
     stands_alone: bool = False  # no step may wrap it
     explained_by: str | None = None  # the step whose result goes with this one's failed verdict
+    picture: dict[str, Any] = field(default_factory=dict)  # its kind, and the arguments of the function that draws it
     exempt: dict[str, str] = field(default_factory=dict)
 
     @property
@@ -173,12 +174,17 @@ class Step:
 
     def columns_read(self, values: Mapping[str, Any]) -> list[str]:
         """The source's columns that these values name, a wrapped step's included."""
-        names = list(self.fixed_columns)
+        if self.reader(values).finds_columns:
+            return []
+        names: list[str] = list(self.fixed_columns)
         for name, value in values.items():
             one = self.arguments[name]
             is_passed_on = self.wraps and name in self.reader(values).arguments
             if one.item_kind == "column" and value and values.get(one.moves_to or "") is None and not is_passed_on:
-                names += value if one.is_list else [value]
+                is_label = name in ("actual", "predicted") and self.tally in ("label", "score")
+                names += [
+                    Wanted.of(each, "key" if is_label else one.holds) for each in (value if one.is_list else [value])
+                ]
         if "step" in values:
             inner = find(values["step"])
             own = {name: values[name] for name in values.keys() & inner.arguments.keys()}

@@ -71,7 +71,7 @@ class Compiler:
                 return f"{self.value(name)} IS NOT NULL"
             case nodes.Getattr(attr="is_small"):
                 return "false"  # a macro cannot look at its source first
-            case nodes.Getattr(node=nodes.Name(name="step"), attr="tally" | "resamples" as key):
+            case nodes.Getattr(node=nodes.Name(name="step"), attr="tally" | "resamples" | "finds_columns" as key):
                 return f"step IN {literals(step.name for step in summary_steps() if getattr(step, key))}"
             case nodes.Not():
                 test = self.test(node.node)

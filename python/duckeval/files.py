@@ -2,6 +2,7 @@
 
 import glob
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -52,11 +53,23 @@ def spelt(name: str, format: str | None) -> str:
 
 
 def is_file(name: str, format: str | None = None) -> bool:
-    return any(re.search(pattern, spelt(name, format)) for pattern, _, _ in readers(format))
+    return is_workbook(name) or any(re.search(pattern, spelt(name, format)) for pattern, _, _ in readers(format))
 
 
 def is_text_file(name: str) -> bool:
     return bool(re.search(TEXT_FILE, name))
+
+
+def is_workbook(name: str) -> bool:
+    return bool(re.search(r"(?i)\.(xlsx|xlsm|xlsb|xls|ods)$", name))
+
+
+def stacked(tables: Sequence[Table]) -> Table:
+    """Several tables as one, whose columns are matched by name."""
+    if len(tables) == 1:
+        return tables[0]
+    rows = "\nUNION ALL BY NAME\n".join(f"FROM {table}" for table in tables)
+    return Table(f"({rows})", any(table.costly for table in tables), all(table.is_small for table in tables))
 
 
 def table_name(name: str) -> str:
@@ -69,6 +82,8 @@ def table_name(name: str) -> str:
 
 def named(name: str, format: str | None = None) -> Table:
     """The file, glob or table of that name, which need not exist yet."""
+    if is_workbook(name):
+        raise InputError(f'DuckDB alone cannot read "{name}". Save it as CSV, or run the step from duckeval.')
     name = spelt(name, format)
     for pattern, reader, costly in readers(format):
         if re.search(pattern, name):
@@ -87,7 +102,7 @@ def matches(name: str) -> list[Path]:
     """The files that a path or a glob stands for."""
     path = Path(name).expanduser()
     if path.is_dir():
-        return list(path.glob("*.txt"))
+        return list(path.rglob("*.txt"))
     found = [path] if path.is_file() else map(Path, glob.glob(str(path), recursive=True))  # noqa: PTH207
     return [one for one in found if one.is_file()]
 
@@ -104,9 +119,9 @@ def local_paths(name: str) -> list[Path]:
     raise InputError(f'There is no file "{name}". {hint}')
 
 
-def filtered(name: str, table: Table, condition: str) -> Table:
+def filtered(table: Table, condition: str) -> Table:
     """The rows of a source that meet the user's condition."""
-    if not is_text_file(name):
+    if AS_TEXT not in table.sql:
         return replace(table, sql=f"(FROM {table} WHERE (\n{condition}\n))")
     # The condition sees numbers and dates as such, while the step still reads every column as text.
     typed = table.sql.replace(AS_TEXT, SNIFFED)

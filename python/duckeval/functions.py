@@ -1,6 +1,5 @@
 """A Python function for each step, with the signature and the docstring that its header gives."""
 
-import dataclasses
 import inspect
 import textwrap
 from collections.abc import Callable
@@ -62,7 +61,7 @@ def step_function(step: Step) -> Callable[..., Result]:
 
 def signature(step: Step) -> inspect.Signature:
     parameters = sorted(map(_parameter, step.public_arguments.values()), key=lambda parameter: parameter.kind)
-    for option in (option for option in dataclasses.fields(Options) if option.name not in step.arguments):
+    for option in (Options.__dataclass_fields__[name] for name in OPTION_HELP if name not in step.arguments):
         annotation = _Annotation(OPTION_ANNOTATIONS.get(option.name, "str | None"))
         parameters.append(Parameter(option.name, Parameter.KEYWORD_ONLY, default=option.default, annotation=annotation))
     if step.wraps:

@@ -1,6 +1,7 @@
 """How a result is arranged for reading: as a list of figures, a matrix or a plain table."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,7 @@ if TYPE_CHECKING:
 
 Row = Mapping[str, Any]
 MOST_ROWS = 120
+MOST_ON_A_PAGE = 1_200
 MOST_SIDE_BY_SIDE = 6
 MOST_MATRIX_CELLS = 1_000
 CUT_SHORT = "{shown:,} of {total:,} rows are shown. CSV, JSON, Markdown and Parquet output hold them all."
@@ -44,6 +46,7 @@ def figures(result: "Result", title: str, names: Sequence[str], most_rows: int =
         [", ".join(result.by), *(", ".join(name_of(row[name]) for name in result.by) for row in slices)],
         [[name, *(_figure(result, name, row[name]) for row in slices)] for name in names],
         meanings=[meanings[name] for name in names],
+        made_by=[result],
     )
 
 
@@ -59,10 +62,14 @@ def table(result: "Result", title: str, names: Sequence[str], most_rows: int) ->
         ]
 
     if len(result) <= most_rows:
-        return Block(title, names, cells(0, len(result)), labels, notes=[] if len(result) else ["No rows."])
+        return Block(
+            title, names, cells(0, len(result)), labels, notes=[] if len(result) else ["No rows."], made_by=[result]
+        )
     half = max(most_rows // 6, 5)
     rows = [*cells(0, half), ["…"] * len(names), *cells(len(result) - half, half)]
-    return Block(title, names, rows, labels, notes=[CUT_SHORT.format(shown=2 * half, total=len(result))])
+    notes = [CUT_SHORT.format(shown=2 * half, total=len(result))]
+    whole = partial(table, result, title, names, MOST_ON_A_PAGE) if most_rows < MOST_ON_A_PAGE else None
+    return Block(title, names, rows, labels, notes=notes, made_by=[result], whole=whole)
 
 
 def matrices(result: "Result", title: str) -> list[Block]:
@@ -77,7 +84,7 @@ def matrices(result: "Result", title: str) -> list[Block]:
         ]
         notes = [f"Rows dropped: {cells[0]['dropped']:,}."] if cells[0].get("dropped") else []
         heading = ", ".join(filter(None, [title, name]))
-        blocks.append(Block(heading, ["actual \\ predicted", *predicted], rows, notes=notes))
+        blocks.append(Block(heading, ["actual \\ predicted", *predicted], rows, notes=notes, made_by=[result]))
     return blocks
 
 

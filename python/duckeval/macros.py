@@ -94,9 +94,11 @@ def _readers() -> Iterator[tuple[str, str, str]]:
 
 
 def _read_predictions() -> tuple[str, str, str]:
-    with_points = r"regexp_replace(COLUMNS(*), '^( *[-+]?\d*),(\d+([eE][-+]?\d+)? *)$', '\1.\2')"
+    # No role is known here, so only what can be nothing but a number is rewritten.
+    with_points = r"regexp_replace(COLUMNS(*), '^( *[-+]?\d*),(\d+([eE][-+]?\d+)? *%?)$', '\1.\2')"
+    shares = r"regexp_replace(trim({}), '^([-+]?[\d.]+) ?%$', '\1e-2')"
     body = f"""TABLE FROM query(concat(
-    'SELECT ', CASE "decimal" WHEN '.' THEN '*' WHEN ',' THEN {literal(with_points)}
+    'SELECT ', CASE "decimal" WHEN '.' THEN {literal(shares.format("COLUMNS(*)"))} WHEN ',' THEN {literal(shares.format(with_points))}
         ELSE error('input: read_predictions: decimal must be a point or a comma.') END,
     ' FROM read_csv(', duckeval_text(path), {literal(f", {files.CSV_OPTIONS}")}, ', skip = ', skip::BIGINT,
     ', encoding = ', duckeval_text(encoding), if(delim IS NULL, '', ', delim = ' || duckeval_text(delim)), ')'

@@ -4,9 +4,12 @@ import html
 import re
 import shutil
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .result import Result
 
 
 @dataclass(frozen=True)
@@ -20,9 +23,18 @@ class Block:
     meanings: Sequence[str] = ()  # of each row, shown where there is room
     notes: Sequence[str] = field(default=())
     bullets: bool = False
+    # For a page:
+    made_by: Sequence["Result"] = ()  # whose verdicts and SQL it shows
+    pictures: Sequence[Callable[[], Any]] = ()
+    is_pictured: bool = False  # the pictures say all that the grid does
+    follows: bool = False  # it shares the section of the block before it
+    whole: "Callable[[], Block] | None" = None  # the block with the rows that were left out, where a page can scroll
 
     def titled(self, title: str) -> "Block":
         return replace(self, title=": ".join(filter(None, [title, self.title])))
+
+    def drawn(self, *pictures: Callable[[], Any]) -> "Block":
+        return replace(self, pictures=[*self.pictures, *pictures])
 
     def is_text(self, place: int) -> bool:
         """Whether a column names its rows or holds words, and so is set flush left."""
@@ -134,8 +146,10 @@ def as_markdown(blocks: Sequence[Block]) -> str:
 
 
 def as_html(blocks: Sequence[Block]) -> str:
+    """Plain tables, which a notebook styles. `page` makes the whole report."""
+
     def tags(tag: str, texts: Sequence[str]) -> str:
-        return "".join(f"<{tag}>{html.escape(text)}</{tag}>" for text in texts)
+        return "".join(f"<{tag}>{html.escape(printable(text))}</{tag}>" for text in texts)
 
     parts = []
     for block in blocks:

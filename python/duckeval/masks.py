@@ -1,5 +1,6 @@
 """Two folders of PNG label masks, as a table that counts each image's pixels by true and predicted label."""
 
+import glob
 import os
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -67,7 +68,7 @@ def read_masks(
 def _listed(folder: str | os.PathLike[str]) -> dict[str, Path]:
     if not (isinstance(folder, str | os.PathLike) and folder and Path(folder).is_dir()):
         raise InputError(f'there is no folder "{folder}".')
-    paths = [path for path in Path(folder).rglob("*.[pP][nN][gG]") if not path.name.startswith(".")]
+    paths = [Path(folder, name) for name in glob.glob("**/*.[pP][nN][gG]", root_dir=folder, recursive=True)]  # noqa: PTH207
     named = {path.relative_to(folder).with_suffix("").as_posix(): path for path in paths}
     if len(named) != len(paths) or not paths:
         raise InputError(f'"{folder}" must hold PNG files, each with a name of its own.')
@@ -101,7 +102,9 @@ def _bytes_of(path: Path) -> tuple["Image", ...]:
                 return Image.frombytes("LA", image.size, image.convert("I").tobytes("raw", "I;16B")).split()[::-1]
             if image.mode not in ("1", "L", "P"):
                 raise InputError(f'"{path}" is an {image.mode} picture. Labels must be a palette or grey image.')
-            labels = image.convert("L").point(bool) if image.mode == "1" else image
+            # Pillow stretches greys of fewer than 8 bits to fill a byte.
+            stretch = {"1": 255, "L;2": 85, "L;4": 17}.get(str(image.tile[0][3]))
+            labels = image.convert("L").point(lambda grey: grey // stretch) if stretch else image
             return Image.frombytes("L", image.size, labels.tobytes()), Image.new("L", image.size)
     except (OSError, SyntaxError, Image.DecompressionBombError) as error:
         raise InputError(f'cannot read "{path}": {error}') from None

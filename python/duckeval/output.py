@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Protocol
 
-from . import files, junit, markup, scratch
+from . import files, junit, markup, page, pictures, scratch
 from .errors import Error, InputError
 from .quoting import identifier, literal
 from .session import Session
@@ -17,11 +17,24 @@ from .session import Session
 if TYPE_CHECKING:
     import pyarrow as pa
 
-FORMATS = {".txt": "table", ".csv": "csv", ".json": "json", ".md": "markdown", ".parquet": "parquet", ".xml": "junit"}
+FORMATS = {
+    ".txt": "table",
+    ".csv": "csv",
+    ".json": "json",
+    ".md": "markdown",
+    ".parquet": "parquet",
+    ".xml": "junit",
+    ".html": "html",
+    ".png": "png",
+    ".svg": "svg",
+}
+PICTURES = ("png", "svg")
 
 
 class Writable(Protocol):
     def blocks(self, whole: bool = False) -> list[markup.Block]: ...
+    def page(self) -> list[markup.Block]: ...
+    def plot(self) -> Any: ...
     def to_json(self) -> Any: ...
     def to_arrow(self) -> "pa.Table": ...
     def to_junit(self) -> Mapping[str, Sequence[junit.Case]]: ...
@@ -42,6 +55,8 @@ def check_target(path: str, format: str | None, inputs: Sequence[str], has_check
     """Refuse, before any work is done, a file that cannot be written or that is one of the inputs."""
     if format_of(path, format) == "junit" and not has_checks:
         raise InputError(junit.ONLY_CHECKS)
+    if format_of(path, format) in PICTURES and not pictures.can_draw():
+        raise InputError(pictures.INSTALL)
     if not Path(path).parent.is_dir():
         raise InputError(f'Cannot write "{path}": No such file or directory.')
     if Path(path).exists() and any(one.samefile(path) for name in inputs if name for one in files.matches(name)):
@@ -68,6 +83,7 @@ def save_refusal(paths: Sequence[str], error: Error) -> None:
     """Put an error in the place of a gate's reports for CI, where an earlier run's would read as a pass."""
     texts = {
         ".xml": junit.as_xml({"duckeval": [junit.Case("the input can be judged", False, str(error))]}),
+        ".html": page.as_page([markup.Block("FAILED", notes=[str(error)])]),
         ".md": markup.as_markdown([markup.Block("FAILED", notes=[str(error)])]),
     }
     for path in map(Path, paths):
@@ -84,7 +100,14 @@ def write(content: Writable, stream: BinaryIO, format: str) -> None:
     if format in ("csv", "parquet"):
         _copy(content.to_arrow(), stream, format)
         return
-    if format == "json":
+    if format == "png":
+        stream.write(pictures.as_png(content.plot()))
+        return
+    if format == "svg":
+        text = pictures.as_svg(content.plot())
+    elif format == "html":
+        text = page.as_page(content.page())
+    elif format == "json":
         text = json.dumps(_finite(content.to_json()), indent=2, ensure_ascii=False, default=str)
     elif format == "junit":
         text = junit.as_xml(content.to_junit())

@@ -1,10 +1,10 @@
 """What a step returns."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from . import junit, layout, markup, output, scripts
+from . import junit, layout, markup, output, pictures, scripts
 from .catalog import Step
 from .data import Data, as_arrow
 from .errors import InputError, suggestion
@@ -81,8 +81,22 @@ class Result:
         return self.to_arrow().__arrow_c_stream__(requested_schema)
 
     def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
-        """Write a .parquet, .csv, .json, .md or .txt file, or for checks JUnit .xml, whole or not at all."""
+        """Write a .parquet, .csv, .json, .md, .txt or .html file, a .png or .svg picture, or for checks JUnit .xml."""
         output.save(self, path, format)
+
+    def plot(self, metrics: str | Sequence[str] | None = None, *, threshold: float | None = None) -> Any:
+        """The result's picture, as an Altair chart. Needs the `plot` extra.
+
+        `metrics` chooses the figures to draw, and `threshold` the operating point of a ROC or precision-recall curve.
+        """
+        return pictures.draw(self, metrics=metrics, threshold=threshold)
+
+    def page(self) -> list[markup.Block]:
+        """The result for a web page: a heading, then its table and its picture."""
+        first, *rest = self.blocks(whole=False)
+        if pictures.kind_of(self) and len(self) and (self.by or not self.step.is_summary):
+            first = first.drawn(self.plot)
+        return [markup.Block(self.step.name, notes=[self.step.summary]), first, *rest]
 
     def blocks(self, whole: bool = False) -> list[markup.Block]:
         """The result laid out for reading. A long one is cut short, unless `whole`."""

@@ -10,13 +10,13 @@ from . import masks
 from .catalog import Step, find
 from .errors import Error, InputError, VerdictError
 from .result import Result
-from .session import Connection, Session
+from .session import Connection, Reading, Session
 from .sources import open_source, query_source
 from .templates import Table, render
 
 
-@dataclass(frozen=True)
-class Options:
+@dataclass(frozen=True, kw_only=True)
+class Options(Reading):
     """Where a source's rows come from and what DuckDB may use. Every step takes these."""
 
     connection: Connection | str | os.PathLike[str] | None = None
@@ -34,6 +34,10 @@ OPTION_HELP = {
     "memory_limit": "How much memory DuckDB may use, such as 1GB. Beyond it, work spills to disk.",
     "threads": "How many threads DuckDB may use.",
     "progress": "Whether to show a progress bar on long work.",
+    "encoding": "The encoding of a text file, such as cp1252. Default: UTF-8.",
+    "decimal": "A text file's decimal mark, a point or a comma. Default: what its numbers show.",
+    "date_format": "How a text file writes its times, such as %d/%m/%Y. Default: what its dates show.",
+    "sheet": "The sheet of a workbook. Default: the one that has the columns.",
 }
 
 
@@ -45,7 +49,7 @@ def opened(
     if options.query and source is not None:
         raise InputError(f"{task}: give a source or a query, not both.")
     with (
-        Session(task, options.connection, options.memory_limit, options.threads) as session,
+        Session(task, options.connection, options.memory_limit, options.threads, reading=options) as session,
         session.progress(task, options.progress),
     ):
         if options.query:

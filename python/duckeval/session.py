@@ -3,20 +3,35 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
+from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import duckdb
 
 from . import scratch
 from .data import ARROW_TYPES, Data, PlainRows
-from .errors import InputError, from_duckdb
+from .errors import Error, InputError, from_duckdb
 from .formulas import Formula
 from .quoting import identifier, literal
 from .templates import Table
 
 Connection = duckdb.DuckDBPyConnection
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What a text file or a workbook cannot always tell by itself."""
+
+    encoding: str | None = None
+    decimal: Literal[".", ","] | None = None
+    date_format: str | None = None
+    sheet: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f"decimal must be a point or a comma. Got {self.decimal!r}.")
 
 
 class Session:
@@ -29,8 +44,11 @@ class Session:
         memory_limit: str | None = None,
         threads: int | None = None,
         writable: bool = False,
+        reading: Reading | None = None,
     ) -> None:
         self.task = task
+        self.reading = reading or Reading()
+        self._originals: dict[str, str] = {}
         self.has_database = connection is not None
         self._is_callers = isinstance(connection, Connection)
         self._names = 0
@@ -107,6 +125,18 @@ class Session:
         self.keep(name, f"SELECT {columns} FROM {table} AS src")
         return Table(name, is_small=table.is_small)
 
+    def stand_in(self, original: str, suffix: str) -> Path:
+        """A temporary file for a copy of an input. Messages still name the original."""
+        folder = self._cleanup.enter_context(scratch.path())
+        folder.mkdir(mode=0o700)
+        self._originals[str(folder / f"copy{suffix}")] = self._originals.get(original, original)
+        return folder / f"copy{suffix}"
+
+    def renaming(self, error: Error) -> Error:
+        for copy, original in self._originals.items():
+            error.args = (str(error).replace(copy, original),)
+        return error
+
     def keep(self, name: str, query: str) -> None:
         """A temporary table that lasts as long as the session."""
         self.rows(f"CREATE TEMP TABLE {identifier(name)} AS {query}")
@@ -166,7 +196,7 @@ class Session:
         try:
             yield
         except duckdb.Error as error:
-            raise from_duckdb(error, f"{self.task}: {doing}" if doing else self.task) from None
+            raise self.renaming(from_duckdb(error, f"{self.task}: {doing}" if doing else self.task)) from None
         except RuntimeError as error:
             if str(error) == "Query interrupted":  # how DuckDB passes on Ctrl-C
                 raise KeyboardInterrupt from None

@@ -11,12 +11,12 @@ from typing import Any
 
 import duckdb
 
-from . import files
+from . import files, reading
 from .errors import InputError, suggestion
 from .quoting import identifier, literal
 from .result import Result
 from .session import Session
-from .templates import Table
+from .templates import AS_TEXT, Table
 
 
 def open_source(
@@ -30,23 +30,35 @@ def open_source(
 ) -> Table:
     """The source as SQL, once it is known to have the wanted columns. Others are kept only if `whole`."""
     if source is None:
-        raise InputError(f"{session.task}: give a source (a file, a table or a frame), or a query.")
+        raise InputError(
+            f"{session.task}: give a source (a file, a table or a frame), or a query. Folders of masks need neither, but must exist."
+        )
     if isinstance(source, Result):
         table = open_source(session, source.to_arrow(), wanted, whole=whole, where=where)
         return dataclasses.replace(table, like=source.like)
+    if isinstance(source, list | tuple) and source and all(isinstance(one, str | os.PathLike) for one in source):
+        return files.stacked([open_source(session, one, wanted, where=where, format=format) for one in source])
     if isinstance(source, Table):
-        name, table = "", source
+        table = source
         check_columns(session, wanted, session.columns(table))
     elif isinstance(source, str | os.PathLike):
         name = os.fspath(source)
-        table = _file(session, name, format) if files.is_file(name, format) else _database_table(session, name)
-        columns = list(session.columns(table, f'cannot read "{name}"'))
-        if files.is_text_file(name) and len(columns) == 1:
-            _check_fields(session, name, header=columns[0])
+        name = reading.spooled(session, name) if reading.is_stream(name) else name
+        is_file = files.is_file(name, format)
+        table = _file(session, name, format, wanted, where) if is_file else _database_table(session, name)
+        columns = session.columns(table, f'cannot read "{name}"')
         check_columns(session, wanted, columns)
+        if (
+            is_file
+            and wanted
+            and all(kind.startswith(("STRUCT(", "MAP(")) and kind[-1] == ")" for kind in columns.values())
+        ):
+            raise InputError(
+                f"{session.task}: \"{source}\" holds columns, not rows. From pandas, save it with orient='records'."
+            )
     else:
-        name, table = "", _in_memory(session, source, wanted, whole=whole or bool(where))
-    return files.filtered(name, table, where) if where else table
+        table = _in_memory(session, source, wanted, whole=whole or bool(where))
+    return files.filtered(table, where) if where else table
 
 
 def query_source(session: Session, query: str) -> Table:
@@ -110,27 +122,20 @@ def check_columns(session: Session, wanted: Sequence[str], columns: Mapping[str,
             )
 
 
-def _file(session: Session, name: str, format: str | None) -> Table:
-    paths = files.local_paths(name)
-    table = files.named(name, format)
+def _file(session: Session, name: str, format: str | None, wanted: Sequence[str], where: str | None) -> Table:
+    paths = sorted(files.local_paths(name))
     if paths and not any(path.stat().st_size for path in paths):
-        raise InputError(f'{session.task}: "{name}" is empty.')
+        raise session.renaming(InputError(f'{session.task}: "{name}" is empty.'))
+    is_text = paths and (files.is_workbook(name) or AS_TEXT in files.named(name, format).sql)
+    table = reading.text_table(session, paths, wanted, where) if is_text else files.named(name, format)
     is_small = bool(paths) and sum(path.stat().st_size for path in paths) < files.SMALL_TEXT_BYTES
     return dataclasses.replace(table, is_small=is_small and (table.costly or _is_small(session, table, name)))
-
-
-def _check_fields(session: Session, name: str, header: str) -> None:
-    """One line with a field too many or too few makes DuckDB read a single column. Have it name that line."""
-    if delimiter := re.search(r"[,;\t|]", header):
-        columns = ", ".join(f"field_{place}: 'VARCHAR'" for place in range(header.count(delimiter[0]) + 1))
-        options = f"header = true, auto_detect = false, delim = {literal(delimiter[0])}, columns = {{{columns}}}"
-        session.value(f"SELECT count(field_0) FROM read_csv({literal(name)}, {options})", f'cannot read "{name}"')
 
 
 def _database_table(session: Session, name: str) -> Table:
     if not session.has_database or ("/" in name and Path(name).exists()):
         raise InputError(
-            f'{session.task}: "{name}" is not a .parquet, .csv, .tsv or .json file. '
+            f'{session.task}: "{name}" is not a .parquet, .csv, .tsv, .json or .xlsx file. '
             "If it is a table, give its database too (--database, or connection= in Python)."
         )
     table = files.named(name)

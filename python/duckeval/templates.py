@@ -71,6 +71,10 @@ class Value:
         return literal(self.value)
 
     @property
+    def names(self) -> list[str]:
+        return list(self.value or ()) if self.argument.is_list else [self.value]
+
+    @property
     def first(self) -> str:
         """The first of a list of columns."""
         return identifier(self.value[0])
@@ -83,6 +87,10 @@ class Value:
     def tally(self) -> str | None:
         """The tally of the step that the argument names."""
         return find(self.value).tally
+
+    @property
+    def finds_columns(self) -> bool:
+        return find(self.value).finds_columns
 
     @property
     def resamples(self) -> str | None:
@@ -182,7 +190,7 @@ def render(step: Step, source: Table, values: Mapping[str, Any], *, inline: bool
         """Another step on one of this step's CTEs: the one in the `step` argument, with its `args`, unless named."""
         given = {name: part.value if isinstance(part, Value) else part for name, part in shared.items()}
         inner = find(given.pop("step")) if "step" in given else find(values["step"])
-        slices = [name for part in by for name in ((part.value or ()) if isinstance(part, Value) else [part])]
+        slices = [name for part in by for name in (part.names if isinstance(part, Value) else [part])]
         bound = inner.bind({**values.get("args", {}), **given, "by": slices})
         return render(inner, Table(table, is_small=source.is_small), bound, inline=inline)
 

@@ -2,7 +2,7 @@
 WITH duckeval_documents AS MATERIALIZED (
     SELECT unnest(parsed), filename
     FROM (
-        SELECT filename, TRY(from_json(content, '{
+        SELECT filename, TRY(from_json(if(starts_with(content, chr(65279)), content[2:], content), '{
             "images": ["JSON"], "categories": [{"id": "VARCHAR", "name": "VARCHAR"}],
             "annotations": [{
                 "id": "VARCHAR", "image_id": "VARCHAR", "category_id": "VARCHAR", "bbox": ["DOUBLE"], "area": "DOUBLE", "iscrowd": "VARCHAR",
@@ -19,6 +19,9 @@ WITH duckeval_documents AS MATERIALIZED (
 duckeval_images AS MATERIALIZED (
     SELECT image ->> 'id' AS image_id, image ->> 'width' AS image_width, image ->> 'height' AS image_height, image AS duckeval_image
     FROM (SELECT unnest(images) AS image FROM duckeval_documents)
+    QUALIFY CASE WHEN count(*) OVER (PARTITION BY image ->> 'id') = 1 THEN true ELSE error(concat(
+        'input: ', $path, ' lists image ', image ->> 'id', ' more than once.'
+    )) END
 )
 
 SELECT * EXCLUDE (filename)

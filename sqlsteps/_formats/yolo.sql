@@ -9,14 +9,17 @@ SELECT
 FROM (
     SELECT
         *,
-        name = 'classes' AS lists_classes,
+        parse_filename(filename) = 'classes.txt' AS lists_classes,
         list_filter(string_split(replace(line, chr(9), ' '), ' '), lambda field: field <> '') AS fields,
         CASE WHEN NOT lists_classes THEN TRY_CAST(fields AS DOUBLE[]) END AS numbers
     FROM (
-        SELECT filename, parse_filename(filename, true) AS name, unnest(lines) AS line, generate_subscripts(lines, 1) AS place
+        SELECT filename, name, unnest(lines) AS line, generate_subscripts(lines, 1) AS place
         FROM (
-            SELECT filename, string_split(trim(replace(content, chr(13), ''), concat(chr(10), chr(65279), ' ')), chr(10)) AS lines
-            FROM read_text(regexp_replace($path, '/$', '/*.txt'))
+            SELECT
+                filename, string_split(trim(replace(content, chr(13), ''), concat(chr(10), chr(65279), ' ')), chr(10)) AS lines,
+                -- An image is named by its path below the folder, or from the first wildcard on.
+                array_to_string(parse_path(ltrim(filename, './'))[len(parse_path(ltrim(regexp_replace($path, '(\*.*|[^/]*)$', 'file'), './'))):], '/')[:-5] AS name
+            FROM read_text(regexp_replace($path, '/$', '/**/[!.]*.txt'))
         )
     )
 )

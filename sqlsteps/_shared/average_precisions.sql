@@ -34,7 +34,7 @@ ranked AS MATERIALIZED (
         WHERE is_kept
         {% if replicates %}
             AND (SELECT CASE WHEN count(*) * {{ replicates }}{% if every_setting %} * 10{% endif %} <= 200_000_000 THEN true ELSE error(concat(
-                'input: bootstrap: ', count(*), ' detections in {{ replicates }} replicates are too many. Use fewer replicates.'
+                'input: bootstrap: with ', count(*), ' detections, {{ this }} allows at most ', {% if every_setting %}20{% else %}200{% endif %}_000_000 // count(*), ' replicates.'
             )) END FROM detections)
         {% endif %}
     )

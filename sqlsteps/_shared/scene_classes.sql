@@ -1,19 +1,34 @@
 {# truth_rows, input_rows, images → categories (class, key, name, is_trained), objects, detections (…, rank, is_kept) #}
 true_categories AS MATERIALIZED (
-    SELECT label_key(label) AS key, coalesce(max(trim(name)), key) AS name, list(DISTINCT label) AS labels
-    FROM (SELECT DISTINCT label, name FROM truth_rows WHERE NOT is_missing_value(label))
+    SELECT label_key(label) AS key, max(trim(name)) AS name, list(DISTINCT label) AS labels, bool_or(image_key IS NULL) AS is_listed
+    FROM truth_rows
+    WHERE NOT is_missing_value(label)
     GROUP BY key
+    HAVING CASE WHEN (min(trim(name)) < max(trim(name))) IS NOT TRUE THEN true ELSE error(concat(
+        'input: {{ this }}: the truth calls class ', key, ' both ''', min(name), ''' and ''', max(name), '''.'
+    )) END
 ),
 
--- Detections and `classes` may give a class by its id or by its name.
+-- Detections and `classes` may give a class by its id or by its name. Models number classes in their own ways, so a name comes first.
 spellings AS MATERIALIZED (
-    SELECT label, is_named, coalesce(by_key.key, by_name.key, label_key(label)) AS key, coalesce(by_key.key, by_name.key) IS NOT NULL AS is_known
-    FROM (SELECT DISTINCT label, false AS is_named FROM input_rows WHERE fault IS NULL UNION ALL SELECT DISTINCT unnest({{ classes }}::VARCHAR[]), true)
-    LEFT JOIN true_categories AS by_key ON by_key.key = label_key(label)
-    LEFT JOIN (SELECT name, min(key) AS key FROM true_categories GROUP BY name) AS by_name ON by_name.name = trim(label)
-    QUALIFY CASE WHEN bool_or(is_known) OVER (PARTITION BY is_named) OR NOT EXISTS (FROM true_categories) THEN true ELSE error(concat(
-        'input: {{ this }}: the truth has none of the classes ', if(is_named, 'that are named', 'of the detections'), ', such as ''', label, '''. Check their spelling.'
-    )) END
+    SELECT
+        label, is_named, coalesce(given.name, label_key(label)) AS written,
+        coalesce(by_name.key, by_key.key) IS NOT NULL AS is_known, coalesce(by_name.key, by_key.key, written) AS key
+    FROM (
+        SELECT label, max(trim(name)) AS name, false AS is_named FROM duckeval_detections WHERE NOT is_missing_value(label) GROUP BY label
+        UNION ALL
+        SELECT DISTINCT unnest({{ classes }}::VARCHAR[]), NULL, true
+    ) AS given
+    LEFT JOIN true_categories AS by_key ON by_key.key = label_key(label) AND (by_key.name <> given.name) IS NOT TRUE
+    LEFT JOIN (SELECT name, min(key) AS key FROM true_categories GROUP BY name) AS by_name ON by_name.name = coalesce(given.name, trim(label))
+    QUALIFY CASE
+        WHEN is_known OR NOT EXISTS (FROM true_categories) THEN true
+        WHEN lower(written) IN (SELECT lower(coalesce(name, key)) FROM true_categories) THEN error(concat(
+            'input: {{ this }}: the class ''', written, ''' differs only in letter case from one of the truth. Spell them alike.'
+        ))
+        WHEN bool_or(is_known) OVER (PARTITION BY is_named) AND NOT (is_named AND EXISTS (FROM true_categories WHERE is_listed)) THEN true
+        ELSE error(concat('input: {{ this }}: the truth does not have the class ''', written, ''' of ', if(is_named, 'classes', 'the detections'), '. Check its spelling.'))
+    END
 ),
 
 categories AS MATERIALIZED (

@@ -55,9 +55,13 @@ listed AS MATERIALIZED (
         image_key, bool_or(in_truth) AS in_truth, sum(if(fault IS NULL, 0, row_count)) AS dropped, sum(row_count) AS row_count,
         {{ by | each('max(by_{i}) AS by_{i},') }}
         bool_or(is_relative) <> bool_and(is_relative) AS mixes_units,
-        list_any_value([{{ by | each('CASE WHEN min(by_{i}) < max(by_{i}) THEN {text} END, ', '') }}NULL::VARCHAR]) AS varying
+        {{ by | each('bool_or(in_truth AND by_{i} IS NOT NULL) AS truth_has_{i},') }}
+        list_any_value([
+            {{ by | each('CASE WHEN min(by_{i}) < max(by_{i}) OR count(by_{i}) FILTER (is_object) BETWEEN 1 AND count(*) FILTER (is_object) - 1 THEN {text} END,') }}
+            NULL::VARCHAR
+        ]) AS varying
     FROM (
-        SELECT {{ by | each('by_{i}, ', '') }}image_key, is_relative, true AS in_truth FROM truth_rows
+        SELECT {{ by | each('by_{i}, ', '') }}image_key, is_relative, is_object, true AS in_truth FROM truth_rows
         UNION ALL BY NAME
         SELECT *, false AS in_truth FROM tally
     )
@@ -68,7 +72,9 @@ listed AS MATERIALIZED (
 guard AS MATERIALIZED (
     SELECT CASE
         {% include "row_guard.sql" %}
-        WHEN true_images = 0 THEN error('input: {{ this }}: the truth lists no image. It needs the column image_id.')
+        WHEN (SELECT count(*) FROM truth_rows WHERE is_object) = 0 THEN error(
+            'input: {{ this }}: the truth has no objects. It must be a plain .json file that exists, or a table with image_id, category_id and a box or mask.'
+        )
         {% if unlisted == 'error' %}
         WHEN unlisted_images > 0 THEN error(concat(
             'input: {{ this }}: ', unlisted_images, ' images have detections but are not in the truth, such as ', unlisted_image,
@@ -77,7 +83,9 @@ guard AS MATERIALIZED (
         {% endif %}
         WHEN mixes_units THEN error('input: {{ this }}: YOLO boxes are shares of the image, and cannot be compared with pixels. Give both sides in one form.')
         WHEN varying IS NOT NULL THEN error(concat('input: {{ this }}: by must describe whole images, but ', varying, '.'))
-        WHEN lacking IS NOT NULL THEN error(concat('input: {{ this }}: no image has a value for "', lacking, '", in the truth or the detections.'))
+        WHEN lacking IS NOT NULL THEN error(concat(
+            'input: {{ this }}: the truth has no value for "', lacking, '", and the detections do not give one for every image. Add it to the truth.'
+        ))
         ELSE true
     END AS passed
     FROM (
@@ -86,10 +94,10 @@ guard AS MATERIALIZED (
         FROM tally
     ), (
         SELECT
-            count(*) FILTER (in_truth) AS true_images, bool_or(mixes_units) AS mixes_units,
+            bool_or(mixes_units) AS mixes_units,
             count(*) FILTER (NOT in_truth AND row_count > 0) AS unlisted_images, min(image_key) FILTER (NOT in_truth AND row_count > 0) AS unlisted_image,
             min('"' || varying || '" has several values on image ' || image_key) AS varying,
-            list_any_value([{{ by | each("CASE WHEN count(by_{i}) = 0 AND lower({text}) NOT IN ('category_id', 'category') THEN {text} END, ", '') }}NULL::VARCHAR]) AS lacking
+            list_any_value([{{ by | each("CASE WHEN NOT bool_or(truth_has_{i}) AND count(by_{i}) < count(*) AND lower({text}) NOT IN ('category_id', 'category') THEN {text} END, ", '') }}NULL::VARCHAR]) AS lacking
         FROM listed
     )
 ),

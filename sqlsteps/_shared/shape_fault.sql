@@ -1,5 +1,5 @@
 {# Branches of a CASE over shape_rows.sql, which give a row's fault. #}
-WHEN is_missing_value(image_key) THEN 'no value in column "image_id"'
+WHEN is_missing_value(image_key) THEN 'no value in column "image_id" (a COCO file of results is a plain list, with no images or annotations)'
 WHEN is_missing_value(label) THEN 'a missing value in column "category_id"'
 {% if geometry == 'mask' %}
 WHEN mask IS NULL THEN 'a missing value in column "segmentation"'

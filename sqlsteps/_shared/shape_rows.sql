@@ -1,7 +1,7 @@
 {# A SELECT of the images, classes and shapes in the table `shapes`. A column that it lacks is NULL. #}
 SELECT
     row_number() OVER ()::INTEGER AS place,
-    {{ by | each("CASE WHEN lower({text}) NOT IN ('category_id', 'category') THEN coalesce(src.{name}::VARCHAR, src.duckeval_image::JSON ->> {text}) END AS by_{i},") }}
+    {{ by | each("CASE WHEN lower({text}) NOT IN ('category_id', 'category') THEN id_key(coalesce(src.{name}::VARCHAR, src.duckeval_image::JSON ->> {text})) END AS by_{i},") }}
     src.id AS id,
     id_key(src.image_id) AS image_key,
     coalesce(src.category_id::VARCHAR, src.category::VARCHAR) AS label,

@@ -3,6 +3,7 @@ summary = "What training recorded, as a row a figure."
 row = "an iteration, a split and a metric"
 convention = "Each curve is kept together, in the order in which the library gave them. NaN and infinity become NULL."
 takes = ["source"]
+picture = { kind = "log" }
 
 [columns]
 iteration = { meaning = "The boosting round, the epoch or the number of trees, from 1.", key = true }

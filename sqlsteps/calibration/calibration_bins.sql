@@ -7,6 +7,7 @@ Scores must be probabilities. Bins are closed on the right, with 0 in the first,
 closes them on the left. Empty bins are left out. Tied scores share a bin, so quantile bins can be uneven or fewer;
 their edges are their lowest and highest scores. With `weight`, the interval is NULL unless `weight_kind` is given."""
 takes = ["source", "actual", "score", "positive", "bins", "strategy", "weight", "weight_kind", "by", "missing", "label_case"]
+picture = { kind = "reliability" }
 
 [columns]
 bin = { meaning = "The bin's place, from 1 for the lowest scores.", key = true }

@@ -6,6 +6,7 @@ convention = """
 With `classes`, only those have rows; a row of any other class that is taken for one of them is its false positive.
 No answer is a miss. An undefined figure is NULL, where scikit-learn gives 0. More than 100,000 labels are refused."""
 takes = ["source", "actual", "predicted", "classes", "unknown", "beta", "weight", "by", "missing", "label_case"]
+picture = { kind = "bars", metrics = ["f1", "precision", "recall"] }
 
 [arguments.beta]
 kind = "number"

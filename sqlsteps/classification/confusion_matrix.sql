@@ -7,6 +7,7 @@ Every pair of the slice's classes has a row, zeros included. Classes that the mo
 The unknown label is a column of the matrix and no row. Named classes come first, in their order, and the others by
 value. Labels come back as text. More than 2,000 labels, or 50 million cells in all, are refused."""
 takes = ["source", "actual", "predicted", "classes", "unknown", "weight", "by", "missing", "label_case"]
+picture = { kind = "matrix" }
 
 [arguments.classes]
 help = "The classes that the model was trained on. They lead the matrix, even if the data lacks them."

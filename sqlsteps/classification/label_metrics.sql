@@ -5,6 +5,7 @@ convention = """
 Sets are read as in multilabel_metrics. With `classes`, only those have rows. An undefined figure is NULL, where
 scikit-learn gives 0."""
 takes = ["source", "actual", "predicted", "separator", "actuals", "predictions", "classes", "weight", "by", "missing", "label_case"]
+picture = { kind = "bars", metrics = ["f1", "precision", "recall"] }
 
 [arguments]
 actual = { like = "actual_labels" }

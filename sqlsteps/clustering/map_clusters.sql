@@ -7,6 +7,7 @@ convention = """
 each cluster its commonest class, and so flatters many small clusters. Among equally good mappings, the order of the
 names decides. The mapping is fitted to these very rows. Clusters times classes are limited to 4 million."""
 takes = ["source", "actual", "cluster", "method", "noise", "weight", "by", "missing", "label_case"]
+picture = { kind = "bars", metrics = ["precision", "recall"] }
 
 [arguments]
 method = { kind = "choice", choices = ["optimal", "majority"], default = "optimal", help = "One class to one cluster, or each cluster's commonest class." }

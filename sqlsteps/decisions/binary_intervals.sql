@@ -11,6 +11,7 @@ takes = [
     "source", "actual", "score", "positive", "threshold", "lock", "entity", "level",
     "weight", "weight_kind", "by", "missing", "label_case",
 ]
+picture = { kind = "intervals" }
 
 [arguments]
 lock = { excludes = ["threshold"] }

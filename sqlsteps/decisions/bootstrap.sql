@@ -11,6 +11,7 @@ takes = [
     "source", "step", "args", "actual", "score", "predicted", "threshold", "baseline", "entity", "series", "cluster", "id",
     "replicates", "level", "seed", "weight", "weight_kind", "by", "missing",
 ]
+picture = { kind = "intervals" }
 
 [exempt]
 renamed_labels = "Cells take their draws in the order of their labels, so other names act as another seed."
@@ -54,8 +55,8 @@ WITH
 spreads AS (
     SELECT
         slice, metric, list(estimate ORDER BY estimate ASC) FILTER (replicate > 0) AS sorted,
-        {% if cluster %}
-        -- A row drawn twice is in one cluster with itself, which flatters every replicate. Only their spread is of use.
+        {% if cluster or step.resamples %}
+        -- What is drawn twice agrees with itself, which flatters clusters and interpolated precision. Only the spread is of use.
         sorted_quantile(sorted, 0.5) AS centre
         {% else %}
         max(estimate) FILTER (replicate = 0) AS centre

@@ -10,6 +10,7 @@ takes = [
     "source", "actual", "score", "baseline", "positive", "entity", "level",
     "weight", "weight_kind", "by", "missing", "label_case",
 ]
+picture = { kind = "intervals" }
 
 [arguments]
 baseline = { required = true }

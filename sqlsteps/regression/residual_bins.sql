@@ -5,6 +5,7 @@ convention = """
 Bins are of the prediction, not the truth: bins of the truth would show a slope even for a perfect model. They are closed
 on the right, tied predictions share one, and empty ones are left out. Edges are a bin's lowest and highest predictions."""
 takes = ["source", "actual", "predicted", "bins", "strategy", "weight", "by", "missing"]
+picture = { kind = "curve", heading = "Residuals", x = "mean_predicted", metrics = ["bias", "mae"], guide = "zero", axes = { mean_predicted = "Mean prediction in the bin", bias = "Predicted less actual", mae = "Mean absolute error" } }
 
 [arguments]
 strategy = { default = "quantile" }

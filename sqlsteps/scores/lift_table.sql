@@ -7,6 +7,7 @@ A bin holds exactly its share of the weight. A cut that falls inside a tie, or i
 so the figures are the expected ones over every order of the tied rows, and counts can be fractional.
 Tools that cut with NTILE let the order of the file decide."""
 takes = ["source", "actual", "score", "positive", "bins", "fractions", "weight", "by", "missing", "label_case"]
+picture = { kind = "curve", heading = "Gains and lift", x = "fraction", metrics = ["gain", "cumulative_lift"], guide = "chord", origin = true, axes = { fraction = "Share of rows taken", gain = "Share of positives caught", cumulative_lift = "Lift" } }
 
 [arguments.fractions]
 kind = "numbers"

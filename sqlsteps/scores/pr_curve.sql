@@ -6,6 +6,7 @@ convention = """
 Tied scores are one point. Every point is one that a threshold reaches: there is no invented point at recall 0 and
 precision 1, which scikit-learn adds. With `points`, each point kept is a true point of the curve, the last among them."""
 takes = ["source", "actual", "score", "positive", "points", "weight", "by", "missing", "label_case"]
+picture = { kind = "curve", heading = "Precision and recall", x = "recall", metrics = ["precision"], guide = "level", steps = true, axes = { recall = "Recall", precision = "Precision" } }
 
 [columns]
 threshold = { meaning = "The lowest score flagged.", key = true }

@@ -7,6 +7,7 @@ Tied scores are one point. The curve runs from (0, 0), where nothing is flagged 
 scikit-learn puts infinity there, which an infinite score would collide with, and drops collinear points.
 With `points`, each point kept is a true point of the curve, and both ends are among them."""
 takes = ["source", "actual", "score", "positive", "points", "weight", "by", "missing", "label_case"]
+picture = { kind = "curve", heading = "ROC curve", x = "fpr", metrics = ["tpr"], guide = "chord", axes = { fpr = "False positive rate", tpr = "True positive rate" } }
 
 [columns]
 threshold = { meaning = "The lowest score flagged.", key = true }

@@ -13,6 +13,7 @@ row_order = "It keeps the order of its source, a model at a time."
 
 [arguments.models]
 kind = "columns"
+holds = "number"
 required = true
 help = "The columns of scores or predictions, one a model."
 

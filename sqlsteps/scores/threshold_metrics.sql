@@ -6,6 +6,7 @@ convention = """
 A row is flagged when its score is at least the threshold. Net benefit prices a false alarm at the threshold's odds, so
 it is NULL at a threshold of 1, and in a slice whose scores are not probabilities."""
 takes = ["source", "actual", "score", "positive", "thresholds", "weight", "by", "missing", "label_case"]
+picture = { kind = "curve", heading = "By threshold", x = "threshold", metrics = ["precision", "recall", "f1"], axes = { threshold = "Threshold" } }
 
 [columns]
 threshold = { meaning = "The lowest score flagged.", key = true }

@@ -5,6 +5,7 @@ convention = """
 The arms must have been assigned at random. Tied scores are one point, and the curve starts at (0, 0). `incremental` is
 scikit-uplift's Qini curve. With `points`, each point kept is a true point of the curve, and both ends are among them."""
 takes = ["source", "actual", "treatment", "score", "treated", "points", "weight", "by", "missing", "label_case"]
+picture = { kind = "curve", heading = "Qini curve", x = "fraction", metrics = ["cumulative_uplift"], guide = "chord", axes = { fraction = "Share of rows treated", cumulative_uplift = "Cumulative uplift" } }
 
 [arguments]
 actual = { like = "outcome_column" }

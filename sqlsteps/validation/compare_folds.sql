@@ -7,6 +7,7 @@ Folds share training rows, so their scores are not independent, and a plain pair
 of the mean difference is that of the differences times 1 / folds + test rows / training rows. Every model must have every
 fold. Only metrics with a direction are compared, over the folds where both are defined. p_adjusted is Holm's, for each metric."""
 takes = ["source", "fold", "model", "baseline", "repeat", "test_share", "level", "by"]
+picture = { kind = "intervals" }
 
 [exempt]
 slices = "Holm's correction spans the slices."

@@ -6,6 +6,7 @@ convention = """
 for R² on small folds, and pooled ranking assumes that the folds' scores are on one scale. `sd` is the sample standard
 deviation, and no standard error: folds share training rows. A row with no fold is refused."""
 takes = ["source", "fold", "step", "args", "weight", "by", "missing"]
+picture = { kind = "intervals", value = "mean", low = "min", high = "max", note = "Mean and range over folds" }
 
 [arguments.missing]
 choices = ["error", "drop", "unknown"]
@@ -22,7 +23,7 @@ folds = { meaning = "How many folds it is defined in." }
 */
 WITH
 folded_rows AS {{ source.storage }} (
-    SELECT *, src.{{ fold }} AS duckeval_fold FROM {{ source }} AS src
+    SELECT *{% if not step.finds_columns %}, src.{{ fold }} AS duckeval_fold{% endif %} FROM {{ source }} AS src
 ),
 
 all_rows AS (
@@ -30,7 +31,13 @@ all_rows AS (
 ),
 
 each_fold AS (
+{% if step.finds_columns %}
+SELECT * RENAME ({{ fold }} AS duckeval_fold) FROM (
+{{ wrapped('folded_rows', by, fold, weight=weight, missing=missing) }}
+)
+{% else %}
 {{ wrapped('folded_rows', by, 'duckeval_fold', weight=weight, missing=missing) }}
+{% endif %}
 ),
 
 figures AS MATERIALIZED (

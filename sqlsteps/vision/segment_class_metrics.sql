@@ -6,6 +6,7 @@ convention = """
 Pixels are read as in segmentation_metrics. With `classes`, only those have rows. A class that is in neither the truth
 nor the predictions has NULL figures."""
 takes = ["source", "actual", "predicted", "classes", "ignore", "weight", "by", "missing", "label_case"]
+picture = { kind = "bars", metrics = ["iou"] }
 
 [columns]
 class = { meaning = "The class.", key = true }

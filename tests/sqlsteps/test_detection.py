@@ -251,8 +251,12 @@ SQUARE = GOOD.assign(segmentation='{"size": [2, 2], "counts": [1, 3]}')
         (GOOD.assign(image_id=8), GOOD, {}, "not in the truth, such as 8"),
         (GOOD.drop(columns="score"), GOOD, {}, 'missing value in column "score", on image 7'),
         (GOOD.drop(columns="w"), GOOD, {}, "missing value in its box"),
-        (GOOD.assign(category_id="cat"), GOOD, {}, "none of the classes of the detections"),
-        (GOOD, GOOD, {"by": ["weather"]}, 'no image has a value for "weather"'),
+        (GOOD.assign(category_id="cat"), GOOD, {}, "does not have the class 'cat'"),
+        (GOOD, GOOD, {"by": ["weather"]}, 'no value for "weather"'),
+        (GOOD.assign(town="x"), pd.concat([GOOD, GOOD.assign(image_id=8)]), {"by": ["town"]}, 'no value for "town"'),
+        (GOOD, pd.concat([GOOD, GOOD.assign(hidden="yes")]), {"by": ["hidden"]}, "several values on image 7"),
+        (GOOD.assign(category_id="Cat"), GOOD.assign(category_id="cat"), {}, "differs only in letter case"),
+        (GOOD, GOOD[["image_id"]], {}, "the truth has no objects"),
         (pd.concat([GOOD, GOOD]).assign(model=["a", "b"]), GOOD, {"by": ["model"]}, "several values on image 7"),
         (GOOD.assign(is_relative=True), GOOD, {}, "cannot be compared with pixels"),
         (SQUARE, SQUARE.assign(segmentation='{"size": [1, 4], "counts": [1, 3]}'), {"geometry": "mask"}, "image 7 .* different sizes"),
@@ -276,3 +280,39 @@ def test_a_cut_off_file_is_named(tmp_path, side):
     paths[side].write_text(paths[side].read_text()[:-40])
     with pytest.raises(duckeval.InputError, match=paths[side].name):
         duckeval.detection_metrics(*paths)
+
+
+def test_names_decide_where_both_sides_have_them():
+    truth = table((1, 1, 0, 0, 9, 9), (1, 2, 20, 0, 9, 9)).assign(category=["cat", "dog"])
+    found = truth.assign(category_id=[0, 1], score=1)
+    for known in (truth, truth.drop(columns="category_id")):
+        assert_has(duckeval.detection_metrics(found, known).row(), map50=1)
+
+
+@pytest.mark.parametrize("pattern", ["", "/*/*.txt"])
+def test_yolo_files_of_one_name_in_two_folders_are_two_images(tmp_path, monkeypatch, pattern):
+    monkeypatch.chdir(tmp_path)
+    for side, centres, score in (("truth", (0.2, 0.7), ""), ("found", (0.2, 0.2), "0.5")):
+        for video, centre in zip("ab", centres, strict=True):
+            (tmp_path / side / video).mkdir(parents=True)
+            (tmp_path / side / video / "1.txt").write_text(f"0 {centre} .5 .2 .2 {score}")
+    assert_has(
+        duckeval.detection_metrics(f"./found{pattern}", f"{tmp_path}/truth{pattern}").row(), rows=2, recall50=0.5
+    )
+
+
+def test_folds_are_attributes_of_the_image(tmp_path):
+    found, truth = scene(7)
+    pooled = duckeval.evaluate(saved(tmp_path, found, truth)[0], truth=tmp_path / "truth.json", fold="light")[
+        "pool_folds"
+    ]
+    each = [figures(oracle(found, truth, imgIds=list(range(first, 13, 2))))["map"] for first in (1, 2)]
+    assert_has(next(row for row in pooled if row["metric"] == "map"), mean=np.mean(each), folds=2)
+
+
+def test_an_interval_holds_its_own_value():
+    random = np.random.default_rng(0)
+    truth = table(*((at % 100, at % 83, at * 20, 0, 9, 9) for at in range(300)))
+    found = pd.concat([truth, truth.assign(y=50), truth.assign(y=90)]).assign(score=random.random(900))
+    row = next(iter(duckeval.bootstrap(found, "detection_metrics", truth=truth, replicates=100)))
+    assert row["lower"] + 0.01 < row["value"] < row["upper"] - 0.01

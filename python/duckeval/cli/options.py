@@ -27,11 +27,17 @@ METAVARS = {
     "span": "SPAN",
 }
 
-SOURCE = click.Argument(["source"], required=False)
+SOURCE = click.Argument(
+    ["source"], nargs=-1, callback=lambda _context, _parameter, names: names if names[1:] else next(iter(names), None)
+)
 ENGINE = [
     click.Option(["--database", "connection"], metavar="FILE", help="The DuckDB database that holds the source table."),
     click.Option(["--memory-limit"], metavar="SIZE", help=OPTION_HELP["memory_limit"]),
     click.Option(["--threads"], type=click.IntRange(min=1), metavar="N", help=OPTION_HELP["threads"]),
+    *(
+        click.Option([f"--{name.replace('_', '-')}"], metavar=metavar, help=OPTION_HELP[name])
+        for name, metavar in {"encoding": "NAME", "decimal": "MARK", "date_format": "FORMAT", "sheet": "NAME"}.items()
+    ),
 ]
 OUTPUT = [
     click.Option(
@@ -103,8 +109,8 @@ def _option(argument: Argument, required: bool) -> click.Parameter:
 
 
 def check_output(step: Step, paths: Sequence[str], format: str | None, given: dict[str, Any]) -> None:
-    if not paths and format == "parquet" and sys.stdout.isatty():
-        raise InputError("Parquet cannot be shown on a terminal. Give --output FILE.")
+    if not paths and format in ("parquet", "png") and sys.stdout.isatty():
+        raise InputError(f"The format {format} cannot be shown on a terminal. Give --output FILE.")
     for path in paths:
         output.check_target(path, format, [*inputs(step, given), given["connection"]], step.gives_checks)
 
@@ -112,7 +118,8 @@ def check_output(step: Step, paths: Sequence[str], format: str | None, given: di
 def inputs(step: Step, given: dict[str, Any]) -> list[str]:
     """The tables and files that a command's options name."""
     tables = [given.get(name) for name, one in _arguments(step).items() if one.kind in ("source", "table")]
-    return [*filter(None, tables), *read_by(None if given.get("source") else given["query"])]
+    names = [name for table in tables for name in (table if isinstance(table, tuple) else [table])]
+    return [*filter(None, names), *read_by(None if given.get("source") else given["query"])]
 
 
 def emit(content: output.Writable, paths: Sequence[str], format: str | None) -> None:

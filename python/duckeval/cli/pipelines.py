@@ -33,7 +33,7 @@ REPORTS = click.Option(
     ["--output", "-o", "paths"],
     multiple=True,
     metavar="FILE",
-    help="Write a report of the run, even if it fails: JUnit .xml, .md, .json or .txt. Repeat for several.",
+    help="Write a report of the run, even if it fails: .html, JUnit .xml, .md, .json or .txt. Repeat for several.",
 )
 
 
@@ -49,8 +49,8 @@ def run_command() -> click.Command:
         used = [name for stage in pipeline.stages.values() for name in [*stage.inputs, *stage.outputs]]
         for path in paths:
             output.check_target(path, None, [file, options["connection"] or "", *used], has_checks=True)
-            if output.format_of(path, None) in ("csv", "parquet"):
-                raise click.BadParameter("a run is written as .xml, .md, .json or .txt.", param_hint="--output")
+            if output.format_of(path, None) in ("csv", "parquet", *output.PICTURES):
+                raise click.BadParameter("a run is written as .html, .xml, .md, .json or .txt.", param_hint="--output")
 
         def announce(outcome: Outcome) -> None:
             rows = "" if outcome.rows is None else f"{outcome.rows:,} row{'s' * (outcome.rows != 1)}"

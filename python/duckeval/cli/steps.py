@@ -19,16 +19,19 @@ from .interrupts import stop_on_signal
 from .options import ENGINE, OUTPUT, SOURCE, check_output, emit, inputs, step_options
 from .pipelines import script_command
 
-ABOUT_SOURCE = "SOURCE is a Parquet, CSV, TSV or JSON file, a quoted glob of them, or a table in --database."
+ABOUT_SOURCE = (
+    "SOURCE is one or more Parquet, CSV, TSV, JSON or Excel files, - for standard input, or a table in --database."
+)
 
 
 def evaluate_command() -> click.Command:
     def run(paths: tuple[str, ...], format: str | None, **given: Any) -> None:
         stop_on_signal()
         check_output(EVALUATE, paths, format, given)
-        report = evaluate(**given, progress=sys.stderr.isatty())
+        formats = {format, *(format_of(path, format) for path in paths)}
+        report = evaluate(**given, curves="html" in formats, progress=sys.stderr.isatty())
         emit(report, paths, format)
-        if {format, *(format_of(path, format) for path in paths)} & {"csv", "parquet"}:  # no place for sentences
+        if formats & {"csv", "parquet"}:  # no place for sentences
             for sentence in [*report.notes, *report.findings]:
                 click.echo(printable(sentence), err=True)
 
@@ -95,7 +98,7 @@ def _script_command(step: Step) -> click.Command:
         scripts.check_target(step, into, inputs(step, {**given, "source": source, "query": query}))
         with Session(step.name) as session:
             table = query_source(session, query) if query else files.named(str(source), step.source_format(given))
-        table = files.filtered(source or "", table, where) if where else table
+        table = files.filtered(table, where) if where else table
         click.echo(scripts.pipeline_script(step, table, step.bind(given), into), nl=False, color=True)
 
     own = [
@@ -106,4 +109,9 @@ def _script_command(step: Step) -> click.Command:
         ),
         click.Option(["--example"], is_flag=True, help="Write the worked example, which checks a known answer."),
     ]
-    return click.Command(step.name, callback=run, params=[SOURCE, *step_options(step), *own], help=step.summary)
+    return click.Command(
+        step.name,
+        callback=run,
+        params=[click.Argument(["source"], required=False), *step_options(step), *own],
+        help=step.summary,
+    )

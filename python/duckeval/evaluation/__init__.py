@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from .. import masks
 from ..errors import InputError
-from ..runner import Options, open_tables, opened
+from ..runner import OPTION_HELP, Options, open_tables, opened
 from ..session import Connection
 from .chain import Chain
 from .choice import choose_task
@@ -70,6 +70,11 @@ def evaluate(
     memory_limit: str | None = None,
     threads: int | None = None,
     progress: bool = False,
+    encoding: str | None = None,
+    decimal: Literal[".", ","] | None = None,
+    date_format: str | None = None,
+    sheet: str | None = None,
+    curves: bool = True,
     **step_arguments: Any,
 ) -> Report:
     """Evaluate a table of predictions, and say in plain words what stands out.
@@ -84,9 +89,12 @@ def evaluate(
     rows: the threshold is tuned on the first and locked, and only the second are judged. It takes the arguments of
     `tune_threshold`, such as `min_recall`.
 
+    `curves=False` skips the steps that only the pictures of the report need, which halves the time on a large table.
+
     The report holds each step's result by name, such as `report["binary_metrics"]`, and `report.findings`.
     """
-    given = {name: value for name, value in locals().items() if name in EVALUATE.arguments} | step_arguments
+    arguments = dict(locals())
+    given = {name: value for name, value in arguments.items() if name in EVALUATE.arguments} | step_arguments
     # Beside a source, `query` is the column of a ranking's queries.
     select, given["query"] = (query, None) if source is None else (None, query)
     if given["query"] and re.match(r"(?is)\s*(select|from|with)\s", given["query"]):
@@ -98,10 +106,11 @@ def evaluate(
     request = request_for(given)
     values = request.bind(given)
     check_roles(values)
-    options = Options(connection, where, select, memory_limit, threads, progress)
+    options = Options(**{name: arguments[name] for name in OPTION_HELP if name != "query"}, query=select)
     wanted, format = request.columns_read(values), request.source_format(values)
     with opened("evaluate", source, wanted, options, whole=request.finds_columns, format=format) as (session, table):
         chain = Chain(session, table, request, open_tables(session, request, values))
+        chain.draws = curves
         name, reason = choose_task(chain)
         check_arguments(name, values)
         report = Report(name, title, chain.results)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from .. import junit, markup, output
+from .. import junit, markup, output, page
 from ..errors import InputError, suggestion
 from ..markup import Block, name_of
 from ..result import Result
@@ -55,8 +55,14 @@ class Report(Mapping[str, Result]):
 
     def blocks(self, whole: bool = False) -> list[Block]:
         title = f"{TITLES[self.task]}: {self.source}" if self.source else TITLES[self.task]
-        findings = [Block("Findings", notes=self.findings, bullets=True)] if self.findings else []
+        findings = [Block(page.FINDINGS, notes=self.findings, bullets=True)] if self.findings else []
         return [Block(title, notes=self.notes), *self.sections, *findings]
+
+    def page(self) -> list[Block]:
+        return self.blocks()
+
+    def plot(self) -> NoReturn:
+        raise InputError("A report has several pictures. Write it as .html, or draw one of its results.")
 
     def to_json(self) -> dict[str, Any]:
         results = {name: result.to_json() for name, result in self.items()}
@@ -88,11 +94,11 @@ class Report(Mapping[str, Result]):
         raise InputError(junit.ONLY_CHECKS)
 
     def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
-        """Write a .json, .md, .txt, .csv or .parquet file, whole or not at all."""
+        """Write an .html, .json, .md, .txt, .csv or .parquet file, whole or not at all."""
         output.save(self, path, format)
 
     def __repr__(self) -> str:
         return markup.as_text(self.blocks())
 
     def _repr_html_(self) -> str:
-        return markup.as_html(self.blocks())
+        return page.as_fragment(self.page())

@@ -129,12 +129,14 @@ def request_for(given: Mapping[str, Any]) -> Step:
     own = {"features": find("regression_metrics").arguments["features"]}
     if task == "clustering":
         own = {"features": replace(find("silhouette").arguments["features"], required=False)}
-    elif task == "ranking":
+    elif task in ("classification", "ordinal", "multilabel", "segmentation") or given["classes"]:
+        own |= {name: replace(EVALUATE.arguments[name], holds="key") for name in ("actual", "predicted")}
+    if task == "ranking":
         theirs = find("ranking_metrics").arguments
         own |= {name: theirs[name] for name in ("source", "query", "item", "relevance")}
         own["score"] = replace(EVALUATE.arguments["score"], default=["score"])
     elif task == "detection":
-        own |= {name: find("coco_metrics").arguments[name] for name in ("source", "truth", "by")}
+        own |= {name: find("coco_metrics").arguments[name] for name in ("source", "truth")}
     return replace(EVALUATE, finds_columns=task == "detection", arguments=EVALUATE.arguments | own)
 
 

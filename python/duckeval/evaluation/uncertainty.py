@@ -58,7 +58,10 @@ def beside(block: Block, intervals: Intervals, level: float) -> Block:
             for at, row in zip(places, block.rows, strict=False)
         ]
         heading = [f"{name} [{level * 100:g}%]" if has else name for name, has in zip(block.header, shown, strict=True)]
-        return replace(block, header=heading, rows=body)
+        longer = block.whole
+        return replace(
+            block, header=heading, rows=body, whole=(lambda: beside(longer(), intervals, level)) if longer else None
+        )
     if not any(row[0] in intervals for row in block.rows):
         return block
     header = [block.header[0], *(part for name in block.header[1:] for part in (name, title))]
@@ -75,5 +78,7 @@ def add_comparison(chain: Chain, report: Report, step: str, **arguments: Any) ->
     tests = chain.run(step, chain.challengers, **arguments)
     names = [*tests.keys, "value", "baseline", "difference", "lower", "upper", "p_value"]
     names += ["p_adjusted"] * any(row["p_adjusted"] != row["p_value"] for row in tests)
-    report.sections.append(layout.table(tests, f"Against the baseline, {chain.baseline}", names, MOST_ROWS))
+    report.sections.append(
+        layout.table(tests, f"Against the baseline, {chain.baseline}", names, MOST_ROWS).drawn(tests.plot)
+    )
     report.findings += findings.against_baseline(tests, 1 - chain.values["level"])

@@ -58,7 +58,7 @@ def backtest(
         if isinstance(forecaster, Mapping)
         else {getattr(forecaster, "__name__", str(forecaster)): forecaster}
     )
-    options = Options(connection, where, query, memory_limit, threads)
+    options = Options(connection=connection, where=where, query=query, memory_limit=memory_limit, threads=threads)
     with opened("backtest", source, [actual, time, *filter(None, [series])], options, whole=True) as (session, table):
         for name in {name.lower() for name in session.columns(table)} & {"model", "predicted"}:
             raise InputError(f'backtest: the forecasts need the name "{name}". Rename that column of the source.')
@@ -125,7 +125,11 @@ def backtest(
         report.notes.append(
             f"{len(report['forecasts']) // len(several):,} forecast rows a model, in {count:,} windows."
         )
-        report.sections.append(layout.figures(metrics, "Errors", ["mae", "rmse", "bias", "smape", "mase", "rmsse"]))
+        report.sections.append(
+            layout.figures(metrics, "Errors", ["mae", "rmse", "bias", "smape", "mase", "rmsse"]).drawn(
+                *[metrics.plot] * (len(metrics) > 1)
+            )
+        )
         return report
 
 

@@ -72,7 +72,7 @@ def cross_validate(
         )
     by = catalog.argument("by").clean(step_arguments.get("by")) or []
     roles = [name for name in (actual, id, entity, stratify, fold, split, step_arguments.get("weight")) if name]
-    options = Options(connection, where, query, memory_limit, threads)
+    options = Options(connection=connection, where=where, query=query, memory_limit=memory_limit, threads=threads)
     with opened("cross_validate", source, [*roles, *by], options, whole=True) as (session, table):
         columns = list(session.columns(table))
         design = design_of(source, columns, fold, split)
@@ -202,7 +202,10 @@ def _report(
     figures = layout.table(pooled, "Pooled, and over folds", pooled.columns, len(pooled))
     place = pooled.columns.index("metric")
     rows_shown = [row for row in figures.rows if row[place] not in counts]
-    report.sections += [replace(figures, rows=rows_shown), layout.table(folds, "Folds", folds.columns, 25)]
+    report.sections += [
+        replace(figures, rows=rows_shown).drawn(pooled.plot),
+        layout.table(folds, "Folds", folds.columns, 25),
+    ]
     if "candidate" in folds.columns:
         report.findings.append("Report the pooled figures. Each inner_score chose its candidate, and flatters it.")
     return report

@@ -29,5 +29,7 @@ def run(
     """
     pipeline = read(path, parameters or {})
     record = Run(pipeline)
-    execute(pipeline, record, Options(connection, memory_limit=memory_limit, threads=threads, progress=progress))
+    execute(
+        pipeline, record, Options(connection=connection, memory_limit=memory_limit, threads=threads, progress=progress)
+    )
     return record

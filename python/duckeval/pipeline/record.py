@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
-from .. import junit, markup, output
+from .. import junit, markup, output, page
 from ..errors import InputError, suggestion
 from ..markup import Block
 from ..result import Result
@@ -76,11 +76,28 @@ class Run(Mapping[str, Result]):
         head = Block(str(self._pipeline.path), ["step", "verdict", "rows", "seconds"], rows, labels=2, notes=errors)
         return [head, *self.shown(whole)]
 
+    def page(self) -> list[Block]:
+        """The verdicts, and then every result that is more than rows passing through."""
+        shown = {
+            name: result
+            for name, result in self.items()
+            if not result.step.passes_rows or self._pipeline.stages[name].show
+        }
+        return [
+            self.blocks()[0],
+            *(block.titled(name) for name, result in shown.items() for block in result.page()[1:]),
+        ]
+
+    def plot(self) -> NoReturn:
+        raise InputError("A run has several pictures. Write it as .html, or give a step a .png or .svg output.")
+
     def to_json(self) -> dict[str, Any]:
         return {"steps": self.summary(), "results": {name: result.to_json() for name, result in self.items()}}
 
     def to_arrow(self) -> "pa.Table":
-        raise InputError("A run holds several tables. Write it as .json, .md, .txt or .xml, or give a step an output.")
+        raise InputError(
+            "A run holds several tables. Write it as .html, .json, .md, .txt or .xml, or give a step an output."
+        )
 
     def to_junit(self) -> dict[str, list[junit.Case]]:
         steps = [junit.Case(one.name, not one.error, one.error or "", one.seconds) for one in self.outcomes.values()]
@@ -89,11 +106,11 @@ class Run(Mapping[str, Result]):
         return {self._pipeline.path.name: steps, **gates}
 
     def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
-        """Write a .json, .md, .txt or JUnit .xml file, whole or not at all."""
+        """Write an .html, .json, .md, .txt or JUnit .xml file, whole or not at all."""
         output.save(self, path, format)
 
     def __repr__(self) -> str:
         return markup.as_text(self.blocks())
 
     def _repr_html_(self) -> str:
-        return markup.as_html(self.blocks())
+        return page.as_fragment(self.page())

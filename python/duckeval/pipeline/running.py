@@ -28,7 +28,9 @@ def execute(
     # A database that does not exist yet is made only when there is something to put in it.
     new_file = Path(database) if stores and isinstance(database, str | Path) and not Path(database).exists() else None
     limits = options.memory_limit, options.threads
-    with Session("run", ":memory:" if new_file else database, *limits, writable=bool(stores)) as session:
+    with Session(
+        "run", ":memory:" if new_file else database, *limits, writable=bool(stores), reading=options
+    ) as session:
         session.create_macros(formulas.needed_by(" ".join(stage.query or "" for stage in pipeline.stages.values())))
         _rehearse(session, pipeline)
         made: dict[str, Table] = {}

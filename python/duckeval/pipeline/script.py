@@ -39,7 +39,7 @@ def _stage(stage: Stage, made: dict[str, Table]) -> str:
             query_source(session, stage.query) if stage.query is not None else named(str(stage.source), stage.format)
         )
     if stage.where:
-        table = files.filtered(stage.source or "", table, stage.where)
+        table = files.filtered(table, stage.where)
     values = stage.step.with_tables(stage.values, lambda name, _, format: named(name, format))
     query = f"FROM {table}" if stage.step is USERS_SQL else render(stage.step, table, values)
     return (

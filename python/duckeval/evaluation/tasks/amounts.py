@@ -1,9 +1,11 @@
 """Predicted numbers, and forecasts of them."""
 
+from dataclasses import replace
+
 from .. import findings, uncertainty
 from ..chain import Chain
 from ..report import Report
-from ..sections import begin, end, figures
+from ..sections import MOST_CURVES, begin, end, figures, over_slices
 
 
 def regression(chain: Chain, report: Report) -> None:
@@ -12,8 +14,11 @@ def regression(chain: Chain, report: Report) -> None:
     begin(chain, report, metrics, {})
     errors, shares = ["mae", "rmse", "max_error", "bias"], ["mape", "smape", "wape"]
     fit = ["r2", *["adjusted_r2"] * (chain.values["features"] is not None), "pearson"]
-    for title, names in (("Errors", errors), ("Relative errors", shares), ("Fit", fit)):
-        report.sections.append(figures(metrics, title, names))
+    block = over_slices(figures(metrics, "Errors", errors), metrics, ["mae", "bias"])
+    if chain.draws and len(metrics) <= MOST_CURVES:
+        residuals = chain.run("residual_bins")
+        block = replace(block, made_by=[metrics, residuals]).drawn(residuals.plot)
+    report.sections += [block, figures(metrics, "Relative errors", shares), figures(metrics, "Fit", fit)]
     uncertainty.add_comparison(chain, report, "compare_predictions", task="regression")
     end(chain, report, metrics, ["mae", "rmse", "bias", "r2"])
     report.findings[:0] = [
@@ -36,7 +41,7 @@ def forecast(chain: Chain, report: Report) -> None:
         ("Relative errors", shares),
         ("Against the seasonal naive forecast", scaled),
     ):
-        report.sections += [figures(metrics, title, names)] if names else []
+        report.sections += [over_slices(figures(metrics, title, names), metrics, names[:2])] if names else []
     end(chain, report, metrics, ["mae", "smape", "mase"])
     report.findings[:0] = [
         *findings.found(metrics, metrics.by, findings.worse_than_naive, findings.constant_histories),

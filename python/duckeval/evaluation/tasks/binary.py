@@ -1,16 +1,19 @@
 """Scores of one class."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
-from ... import catalog, layout
+from ... import catalog
 from ...markup import Block
+from ...pictures import draw
 from ...quoting import identifier, literals
 from ...result import Result
 from ...templates import Table
 from .. import findings, uncertainty
 from ..chain import Chain
 from ..report import Report
-from ..sections import begin, end, figures
+from ..sections import MOST_CURVES, MOST_MATRICES, POINTS, begin, beside_matrices, end, figures, matrices
 
 
 def binary(chain: Chain, report: Report) -> None:
@@ -42,18 +45,27 @@ def binary(chain: Chain, report: Report) -> None:
         at = f"at threshold {0.5 if threshold is None else threshold:g}" if not lock else "at the locked threshold"
         matrix = _matrix_of_counts(chain, stored, positive, negative)
         if len(metrics) == 1:
-            report.sections += layout.matrices(matrix, f"Confusion matrix {at}")
+            report.sections += [
+                replace(block, made_by=[metrics]) for block in matrices(matrix, 1, f"Confusion matrix {at}")
+            ]
         else:
-            report.sections.append(figures(metrics, f"Confusion matrix {at}", ["tp", "fn", "fp", "tn"]))
-        report.sections.append(uncertainty.beside(figures(metrics, f"Decisions {at}", decisions), intervals, level))
-    report.sections.append(uncertainty.beside(figures(metrics, "Ranking", ranking), intervals, level))
+            block = figures(metrics, f"Confusion matrix {at}", ["tp", "fn", "fp", "tn"])
+            report.sections.append(
+                replace(block, is_pictured=True).drawn(matrix.plot) if len(metrics) <= MOST_MATRICES else block
+            )
+        block = uncertainty.beside(figures(metrics, f"Decisions {at}", decisions), intervals, level)
+        report.sections.append(beside_matrices(_with_intervals(chain, block, ["precision", "recall"]), report))
+    block = uncertainty.beside(figures(metrics, "Ranking", ranking), intervals, level)
+    report.sections.append(_with_intervals(chain, _with_curves(chain, block, metrics), ["roc_auc"]))
     uncertainty.add_comparison(chain, report, "compare_scores")
     if calibrated := [row.get("model", "") for row in surveys if row["probabilities"]]:
         strategy = "quantile" if survey["prevalence"] < findings.RARE else "uniform"
-        chain.run("calibration_bins", calibrated, strategy=strategy)
+        bins = chain.run("calibration_bins", calibrated, strategy=strategy)
         gaps = chain.run("calibration_metrics", calibrated, strategy=strategy)
         gap_names = ["ece", "observed_expected_ratio"]
-        report.sections += _joined(figures(metrics, "Calibration", calibration), figures(gaps, "", gap_names))
+        first, *rest = _joined(figures(metrics, "Calibration", calibration), figures(gaps, "", gap_names))
+        first = replace(first, made_by=[metrics, gaps, bins])
+        report.sections += [first.drawn(bins.plot) if len(metrics) <= MOST_CURVES else first, *rest]
         report.findings += findings.undefined(gaps, gap_names)
     end(chain, report, metrics, ["accuracy", "f1", "roc_auc", "average_precision", "log_loss"])
 
@@ -73,6 +85,27 @@ def binary(chain: Chain, report: Report) -> None:
     ]
 
 
+def _with_curves(chain: Chain, block: Block, metrics: Result) -> Block:
+    if not chain.draws or len(metrics) > MOST_CURVES:
+        return block
+    curves = [chain.run(name, points=POINTS) for name in ("roc_curve", "pr_curve")]
+    marks = [
+        {**row, "tpr": row["recall"], "fpr": 1 - row["specificity"]}
+        for row in metrics
+        if row["specificity"] is not None
+    ]
+    return replace(block, made_by=[metrics, *curves]).drawn(*(partial(draw, curve, marks=marks) for curve in curves))
+
+
+def _with_intervals(chain: Chain, block: Block, names: Sequence[str]) -> Block:
+    """Slices and models are easier to compare by their intervals."""
+    if not (intervals := chain.results.get("binary_intervals")):
+        return block
+    names = [name for name in names if any(row["metric"] == name and row["value"] is not None for row in intervals)]
+    block = replace(block, made_by=[*block.made_by, intervals])
+    return block.drawn(partial(intervals.plot, names)) if intervals.by and names else block
+
+
 def _joined(first: Block, second: Block) -> list[Block]:
     """Two grids as one, if they are about the same slices."""
     if first.meanings and first.header == second.header:
@@ -80,10 +113,13 @@ def _joined(first: Block, second: Block) -> list[Block]:
     labels = first.labels
     if not first.meanings and [row[:labels] for row in first.rows] == [row[:labels] for row in second.rows]:
         rows = [[*one, *other[labels:]] for one, other in zip(first.rows, second.rows, strict=True)]
-        return [Block(first.title, [*first.header, *second.header[labels:]], rows, labels, notes=first.notes)]
+        one, other = first.whole, second.whole
+        whole = (lambda: _joined(one(), other())[0]) if one and other else None
+        header = [*first.header, *second.header[labels:]]
+        return [replace(first, header=header, rows=rows, made_by=[*first.made_by, *second.made_by], whole=whole)]
     return [
         first,
-        Block("Calibration in bins", second.header, second.rows, second.labels, second.meanings, second.notes),
+        replace(second, title="Calibration in bins"),
     ]
 
 

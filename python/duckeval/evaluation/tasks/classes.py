@@ -2,19 +2,31 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
 
 from ... import layout
 from ...errors import InputError, suggestion
 from ...markup import Block
-from ...result import Result
+from ...pictures import draw
 from ...templates import Table
 from .. import findings, uncertainty
 from ..chain import Chain
 from ..report import MOST_ROWS, Report
-from ..sections import begin, end, figures, first_model, total
+from ..sections import (
+    MOST_CLASSES,
+    MOST_CURVES,
+    POINTS,
+    begin,
+    beside_matrices,
+    end,
+    figures,
+    first_model,
+    matrices,
+    over_slices,
+    total,
+)
 
-MOST_MATRICES = 3
-MOST_CLASSES = 20  # in a matrix that is shown
 MOST_CELLS = 1_000_000  # in a matrix that is computed
 
 
@@ -30,7 +42,7 @@ def classification(chain: Chain, report: Report, graded: bool = False) -> None:
         matrix = chain.run("confusion_matrix")
         for row in first_model(chain, matrix):
             counts[row["actual"]] += row["n"] or 0
-        report.sections += shown_matrices(matrix, len(metrics))
+        report.sections += matrices(matrix, len(metrics))
     else:
         for row in first_model(chain, classes):
             counts[row["class"]] += row["support"] or 0
@@ -39,9 +51,12 @@ def classification(chain: Chain, report: Report, graded: bool = False) -> None:
 
     per_class = ["support", "precision", "recall", "specificity", "f1"]
     intervals = uncertainty.of_accuracy(chain, metrics)
-    report.sections.append(uncertainty.beside(figures(metrics, "Decisions", shown), intervals, chain.values["level"]))
+    decisions = uncertainty.beside(figures(metrics, "Decisions", shown), intervals, chain.values["level"])
+    report.sections.append(beside_matrices(over_slices(decisions, metrics, ["accuracy", "f1_macro"]), report))
     uncertainty.add_comparison(chain, report, "compare_predictions", task="classification")
-    report.sections.append(layout.table(classes, "By class", [*classes.keys, *per_class], MOST_ROWS))
+    report.sections.append(
+        layout.table(classes, "By class", [*classes.keys, *per_class], MOST_ROWS).drawn(classes.plot)
+    )
     if graded:
         metrics_on_scale, names = (
             chain.run("ordinal_metrics"),
@@ -58,20 +73,27 @@ def classification(chain: Chain, report: Report, graded: bool = False) -> None:
     ]
 
 
-def shown_matrices(matrix: Result, slices: int, title: str = "Confusion matrix") -> list[Block]:
-    if slices <= MOST_MATRICES and len(matrix) <= slices * MOST_CLASSES * (MOST_CLASSES + 1):
-        return layout.matrices(matrix, title)
-    return [Block(title, notes=["Too large to show here: see confusion_matrix."])]
-
-
 def probabilities(chain: Chain, report: Report) -> None:
     metrics, ranks = chain.run("probability_metrics"), chain.run("rank_metrics")
     begin(chain, report, metrics, {})
     if untrained := total(chain, metrics, "untrained"):
         report.notes.append(f"Left out: {untrained:,.10g} rows of classes that the model has no score for.")
     areas = ["roc_auc_macro", "roc_auc_weighted", "roc_auc_hand_till", "average_precision_macro"]
+    if 1 < len(chain.values["scores"]) <= MOST_CLASSES and not any(
+        name.lower().startswith("answer") for name in chain.session.columns(chain.table)
+    ):
+        case = "match" if chain.values["label_case"] == "match" else "ignore"  # as columns are matched to classes
+        likeliest = chain.rows_of("abstain", thresholds=[0], weight=None, by=None, unknown=None)
+        matrix, _ = chain.keep(
+            "confusion_matrix",
+            likeliest,
+            predicted="answer",
+            label_case=case,
+            classes=chain.values["classes"] or chain.values["scores"],
+        )
+        report.sections += matrices(matrix, len(metrics))
     report.sections += [
-        figures(metrics, "The likeliest class", ["accuracy", "baseline_accuracy"]),
+        beside_matrices(figures(metrics, "The likeliest class", ["accuracy", "baseline_accuracy"]), report),
         figures(ranks, f"The rank of the true class, with k = {ranks.arguments['k']}", ["top_k_accuracy", "mean_rank"]),
         figures(metrics, "Ranking", areas),
         figures(metrics, "Calibration", ["log_loss", "brier", "ece"]),
@@ -81,7 +103,11 @@ def probabilities(chain: Chain, report: Report) -> None:
     stacked = Table(f"(FROM {chain.rows_of('stack_classes')} WHERE class IS NOT NULL)", True, chain.table.is_small)
     classes, _ = chain.keep("binary_metrics", stacked, **each)
     names = [*by, "positives", "roc_auc", "average_precision", "brier"]
-    report.sections.append(layout.table(classes, "Each class against the rest", names, MOST_ROWS))
+    block = layout.table(classes, "Each class against the rest", names, MOST_ROWS)
+    if chain.draws and len(classes) <= MOST_CURVES:
+        curves = [chain.keep(name, stacked, **each, points=POINTS)[0] for name in ("roc_curve", "pr_curve")]
+        block = replace(block, made_by=[classes, *curves]).drawn(*(partial(draw, curve, marks=[]) for curve in curves))
+    report.sections.append(block)
     end(chain, report, metrics, ["accuracy", "log_loss", "roc_auc_macro"])
     report.findings[:0] = [
         *findings.found(metrics, metrics.by, findings.no_better_than_guessing),
@@ -100,7 +126,9 @@ def multilabel(chain: Chain, report: Report) -> None:
     report.sections += [
         figures(metrics, "Over rows", over_rows),
         figures(metrics, "Over labels", over_labels),
-        layout.table(labels, "By label", [*labels.keys, "support", "precision", "recall", "f1"], MOST_ROWS),
+        layout.table(labels, "By label", [*labels.keys, "support", "precision", "recall", "f1"], MOST_ROWS).drawn(
+            labels.plot
+        ),
     ]
     end(chain, report, metrics, ["exact_match", "jaccard", "f1_micro", "f1_macro"])
     report.findings[:0] = [

@@ -9,7 +9,7 @@ from ...templates import Table
 from .. import findings
 from ..chain import Chain
 from ..report import MOST_ROWS, Report
-from ..sections import begin, end, figures, total
+from ..sections import begin, end, figures, over_slices, total
 
 SAMPLE = 10_000  # rows a slice for the silhouette, whose time grows with their square
 LEFT_OVER = "(left over)"
@@ -38,7 +38,7 @@ def _by_truth(chain: Chain, report: Report) -> Result:
     mapping, stored = chain.keep("map_clusters")
     mapped = {"actual": "duckeval_actual", "predicted": "duckeval_label", "unknown": LEFT_OVER}
     report.sections += [
-        figures(metrics, "Against the truth", names),
+        over_slices(figures(metrics, "Against the truth", names), metrics, ["adjusted_rand"]),
         layout.table(
             mapping, "The best one-to-one mapping", [*mapping.keys, "label", "n", "precision", "recall"], MOST_ROWS
         ),
@@ -74,7 +74,10 @@ def _by_shape(chain: Chain, report: Report) -> Result:
     if any(row["rows"] > sample for row in widths):
         report.notes.append(f"The silhouette is of a sample of {sample:,} rows.")
     names = ["clusters", "inertia", "explained_variance", "davies_bouldin", "calinski_harabasz", "size_gini"]
-    report.sections += [figures(metrics, "Shape", names), figures(widths, "Silhouette", ["silhouette", "misplaced"])]
+    report.sections += [
+        over_slices(figures(metrics, "Shape", names), metrics, ["inertia"]),
+        over_slices(figures(widths, "Silhouette", ["silhouette", "misplaced"]), widths, ["silhouette"]),
+    ]
     report.findings += [
         *findings.found(widths, widths.by, findings.overlapping_clusters),
         *findings.undefined(metrics, names),

@@ -1,9 +1,11 @@
 """Scores that are judged by the order they give: results for a query, or whom to treat first."""
 
+from dataclasses import replace
+
 from .. import findings
 from ..chain import Chain
 from ..report import Report
-from ..sections import begin, end, figures, total
+from ..sections import MOST_CURVES, POINTS, begin, end, figures, over_slices, total
 
 
 def ranking(chain: Chain, report: Report) -> None:
@@ -13,7 +15,11 @@ def ranking(chain: Chain, report: Report) -> None:
     names = ["queries", "ndcg", "map", "mrr", "precision", "recall", "hit_rate"]
     k = chain.values["k"]
     report.sections.append(
-        figures(metrics, f"The top {k:,} of each query" if k else "All results of each query", names)
+        over_slices(
+            figures(metrics, f"The top {k:,} of each query" if k else "All results of each query", names),
+            metrics,
+            ["ndcg", "map"],
+        )
     )
     end(chain, report, metrics, ["ndcg", "map", "mrr"])
     report.findings[:0] = [
@@ -28,13 +34,17 @@ def ranking(chain: Chain, report: Report) -> None:
 def uplift(chain: Chain, report: Report) -> None:
     chain.prepare("score", numbers=chain.models)
     metrics = chain.run("uplift_metrics")
-    chain.run("uplift_curve", points=101)
+    areas = ["auuc", "qini", "qini_normalized"]
+    block = figures(metrics, "Ranking", areas)
+    if chain.draws and len(metrics) <= MOST_CURVES:
+        curve = chain.run("uplift_curve", points=POINTS)
+        block = replace(block, made_by=[metrics, curve]).drawn(curve.plot)
     arms = {name: total(chain, metrics, name) for name in ("treated", "controls")}
     begin(chain, report, metrics, {name: int(size) if size.is_integer() else size for name, size in arms.items()})
-    effects, areas = ["average_uplift", "top_uplift"], ["auuc", "qini", "qini_normalized"]
+    effects = ["average_uplift", "top_uplift"]
     report.sections += [
         figures(metrics, f"The effect, overall and in the top {metrics.arguments['top'] * 100:g}%", effects),
-        figures(metrics, "Ranking", areas),
+        block,
     ]
     end(chain, report, metrics, ["qini", "top_uplift"])
     report.findings[:0] = [

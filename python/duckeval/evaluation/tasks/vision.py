@@ -1,5 +1,7 @@
 """Objects found in images, and pixels given a class."""
 
+from functools import partial
+
 from ... import layout
 from ...errors import InputError
 from ...markup import cell
@@ -7,8 +9,8 @@ from ...templates import Table
 from .. import findings
 from ..chain import Chain
 from ..report import MOST_ROWS, Report
-from ..sections import begin, end, figures, total
-from .classes import MOST_CELLS, shown_matrices
+from ..sections import begin, end, figures, matrices, over_slices, total
+from .classes import MOST_CELLS
 
 THRESHOLD = 0.25  # for the confusion matrix, which fainter detections would flood
 
@@ -26,9 +28,11 @@ def detection(chain: Chain, report: Report) -> None:
     sizes = ["small", "medium", "large"]
     precisions = ["map", "map50", "map75", *(f"map_{size}" for size in sizes)]
     report.sections += [
-        figures(metrics, "Average precision", precisions),
+        over_slices(figures(metrics, "Average precision", precisions), metrics, ["map"]),
         figures(metrics, "Average recall", [f"mar_{name}" for name in (1, 10, 100, *sizes)]),
-        layout.table(classes, "By class", [*classes.keys, "objects", "detections", "map50", "recall50"], MOST_ROWS),
+        layout.table(
+            classes, "By class", [*classes.keys, "objects", "detections", "map50", "recall50"], MOST_ROWS
+        ).drawn(partial(classes.plot, "map50")),
     ]
     threshold = THRESHOLD if threshold is None else threshold
     matches = chain.rows_of("detection_matches", threshold=threshold)
@@ -36,7 +40,7 @@ def detection(chain: Chain, report: Report) -> None:
     if len(classes) ** 2 <= MOST_CELLS * len(metrics) and chain.session.value(f"SELECT count(*) FROM {pairs}"):
         roles = {"actual": "actual", "predicted": "predicted", "classes": None, "label_case": "match"}
         matrix, _ = chain.keep("confusion_matrix", pairs, **roles)
-        report.sections += shown_matrices(matrix, len(metrics), f"Confusion matrix at threshold {threshold:g}")
+        report.sections += matrices(matrix, len(metrics), f"Confusion matrix at threshold {threshold:g}")
     end(chain, report, metrics, ["map", "map50"])
     report.findings[:0] = [
         *findings.found(metrics, by, findings.no_object_found, findings.over_the_limit, findings.unscored_detections),
@@ -52,14 +56,22 @@ def segmentation(chain: Chain, report: Report) -> None:
         report.notes[0] = f"{cell(int(total(chain, metrics, 'n')))} pixels."
     if ignored := total(chain, metrics, "ignored"):
         report.notes.append(f"Left out, as their label is {chain.values['ignore']}: {ignored:,.0f} pixels.")
+    elif set(classes["class"]) == {"0", "1", "255"} and not all(
+        row["support"] and row["precision"] is not None for row in classes
+    ):
+        report.findings.append(
+            "One side may code the foreground as 255 and the other as 1. If so, recode one. If 255 is void, set ignore."
+        )
     elif any(row["class"] == "255" for row in classes) and not any(row["class"] == "254" for row in classes):
         report.findings.append("The label 255 is scored as a class. If it marks void pixels, set ignore to 255.")
     names = ["miou", "mean_dice", "weighted_iou", "pixel_accuracy", "baseline_accuracy"]
     report.sections += [
         figures(metrics, "Over all pixels", names),
-        layout.table(classes, "By class", [*classes.keys, "support", "iou", "dice", "precision", "recall"], MOST_ROWS),
+        layout.table(
+            classes, "By class", [*classes.keys, "support", "iou", "dice", "precision", "recall"], MOST_ROWS
+        ).drawn(classes.plot),
     ]
     if len(classes) ** 2 <= MOST_CELLS * len(metrics):
-        report.sections += shown_matrices(chain.run("confusion_matrix"), len(metrics))
+        report.sections += matrices(chain.run("confusion_matrix"), len(metrics))
     end(chain, report, metrics, ["miou", "pixel_accuracy"])
     report.findings += findings.undefined(metrics, names)
