@@ -24,7 +24,7 @@ def styled(chart: Chart) -> Chart:
         .configure_view(stroke=None)
         .configure_axis(
             labelColor=INK, titleColor=INK, labelFontSize=11, titleFontSize=12, titleFontWeight="normal",
-            gridColor="#edf0f4", domainColor="#c9ced6", tickColor="#c9ced6", labelLimit=170,
+            gridColor="#edf0f4", domainColor="#c9ced6", tickColor="#c9ced6", labelLimit=170, labelSeparation=5,
         )
         .configure_legend(
             orient="bottom", columns=3, labelColor=INK, titleColor=INK, labelFontSize=11, titleFontWeight="normal", labelLimit=130

@@ -18,8 +18,11 @@ def as_text(session: Session, path: Path, wanted: Sequence[str]) -> Path:
     except ImportError:
         raise InputError('workbooks need an extra: pip install "duckeval[excel]".') from None
     try:
-        with python_calamine.load_workbook(path, load_merged_cells=False) as book:
-            sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
+        with python_calamine.load_workbook(path) as book:
+            sheets = {
+                name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+                for name in book.sheet_names
+            }
     except (python_calamine.CalamineError, OSError) as error:
         raise InputError(f"cannot read it: {error}") from None
 
