@@ -15,7 +15,7 @@ CREATE OR REPLACE MACRO number_fault(usable, number, raw, column_name, otherwise
         CASE
             WHEN NOT isnan(number) THEN otherwise
             WHEN number IS NULL AND NOT spells_no_number(raw) THEN concat('text in place of a number', CASE
-                WHEN regexp_full_match(raw::VARCHAR, '[- ]*\d[\d,. %]+') THEN ' (give the decimal mark, in SQL to read_predictions)'
+                WHEN regexp_matches(raw::VARCHAR, '^[- ]*\d[\d,. %]+$') THEN ' (give the decimal mark, in SQL to read_predictions)'
             END)
             ELSE 'a missing value'
         END,

@@ -49,3 +49,7 @@ CREATE OR REPLACE MACRO pinball(actual, predicted, quantile) AS
 -- Winkler's score of one interval: its width, and a penalty for the distance by which it misses.
 CREATE OR REPLACE MACRO winkler(actual, low, high, level) AS
     signed_error(low, high) + 2 / (1e0 - level) * abs(signed_error(actual, least(greatest(actual, low), high)));
+
+-- A sum of products of two offsets, once each offset has had a move added to it.
+CREATE OR REPLACE MACRO moved_products(product_sum, total_weight, one_sum, one_move, other_sum, other_move) AS
+    product_sum + one_move * other_sum + other_move * one_sum + total_weight * one_move * other_move;

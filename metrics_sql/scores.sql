@@ -4,6 +4,9 @@
 CREATE OR REPLACE MACRO narrowed_threshold(threshold, is_float) AS
     CASE WHEN is_float AND abs(threshold) < 3e38 THEN threshold::FLOAT::DOUBLE ELSE threshold::DOUBLE END;
 
+-- A score that was a FLOAT, as the DOUBLE that prints alike: 0.7, and not 0.699999988.
+CREATE OR REPLACE MACRO as_printed(widened, was_float) AS CASE WHEN was_float THEN widened::FLOAT::VARCHAR::DOUBLE ELSE widened END;
+
 -- The log loss of one row, from the probability given to what happened, clipped at DOUBLE's epsilon.
 CREATE OR REPLACE MACRO surprisal(probability) AS
     -ln(CASE WHEN probability < 2.220446049250313e-16 THEN 2.220446049250313e-16 ELSE probability::DOUBLE END);
@@ -62,3 +65,20 @@ CREATE OR REPLACE MACRO standardized_area(area, max_fpr) AS
 
 -- The logistic function.
 CREATE OR REPLACE MACRO sigmoid(log_odds) AS 1 / (1 + exp(CASE WHEN log_odds < -700 THEN 700 ELSE -log_odds::DOUBLE END));
+
+-- A number rounded to its leading 14 bits, or to 4 if it is very small or large. Veltkamp's splitting is exact on any machine.
+CREATE OR REPLACE MACRO leading_bits(x) AS
+    CASE
+        WHEN abs(x) BETWEEN 9.094947017729282e-13 AND 1099511627776e0 THEN x * 549755813889e0 - (x * 549755813889e0 - x)
+        WHEN abs(x) < 1.2676506002282294e30 THEN x * 562949953421313e0 - (x * 562949953421313e0 - x)
+        ELSE sign(x) * 1.2676506002282294e30
+    END;
+
+-- A score's place on a fixed grid that is finest near 0 and 1. It never falls as the score rises, nor crosses 0 or 1.
+CREATE OR REPLACE MACRO binned_score(raw_score) AS
+    CASE WHEN raw_score <= 0.5e0 THEN leading_bits(raw_score) ELSE 1e0 + leading_bits(raw_score - 1e0) END;
+
+-- The least that the positives of a bin add to average precision, times all positives: the negatives come first, and
+-- precision is integrated over the positives. tp and fp include the bin.
+CREATE OR REPLACE MACRO least_precisions(tp, fp, in_bin) AS
+    CASE WHEN fp > 0 THEN greatest(in_bin - fp * ln((tp + fp) / (tp + fp - in_bin)), in_bin * (tp - in_bin) / (tp + fp - in_bin)) ELSE in_bin END;

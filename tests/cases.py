@@ -94,6 +94,10 @@ OWN = {
     **dict.fromkeys(["cluster_metrics", "silhouette"], POINTS),
     **dict.fromkeys(["uplift_curve", "uplift_metrics"], ARMS),
     "ordinal_metrics": {"classes": ["cat", "?", "fox", "dog"]},
+    "label_tally": BY_TALLY["label"],
+    "score_tally": BY_TALLY["score"],
+    "error_tally": BY_TALLY["error"],
+    "from_tally": {"step": "binary_metrics", "args": {}},
     "cluster_stability": {"id": "pair", "run": "side"},
     "ranking_metrics": {"query": "animal", "item": "id", "score": "p", "relevance": "part", "min_relevance": 2},
     "compare_scores": {"baseline": "estimate"},
@@ -125,6 +129,7 @@ UNFIT = {
     "average_results": ["method"],
     "combine_metrics": ["method"],
     "map_clusters": ["method"],
+    "score_tally": ["threshold"],
 }
 # Each of these is tried on every step that takes it.
 VARIANTS = {
@@ -137,6 +142,7 @@ VARIANTS = {
     "method": {"method": "isotonic"},
     "entity": {"entity": "part"},
     "k": {"k": 1},
+    "binned": {"binned": True},
     "ignore": {"ignore": "fox"},
 }
 TEXTS = dict.fromkeys(["truth", "animal", "guess", "region", "other_guess", "side"], "string")
@@ -176,6 +182,9 @@ class Case(NamedTuple):
             rows = [row | {"estimate": 1 - (row["p"] or 0)} for row in rows]
         if "separator" in self.step.arguments:
             rows = [row | {name: as_set(row, name) for name in ("animal", "guess")} for row in rows]
+        if self.step.finishes:
+            made = duckeval.score_tally(table(rows or ROWS), **BY_TALLY["score"], by=["region", "part"]).to_arrow()
+            return made if rows else made[:0]
         if "truth" in self.step.arguments:
             return pa.table(boxes(rows, shift=2) | {"score": table(rows)["p"]})
         fixed = {"id": "iteration", "side": "split", "truth": "metric", "recall": "value"}

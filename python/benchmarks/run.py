@@ -82,6 +82,15 @@ def against_peers(parquet: Callable[[str], str], wanted: Callable[[str], bool]) 
                 partial(from_python, step, path, arguments),
                 {key: partial(peer, path) for key, peer in others.items()},
             )
+    if wanted(name := "`score_tally`, binned, then `binary_metrics`"):
+        path = parquet("scores")
+
+        def binned(path: str = path) -> dict:
+            return from_python(
+                "from_tally", duckeval.score_tally(path, **SCORES, binned=True), {"step": "binary_metrics"}
+            )
+
+        yield name, binned, {"rapidstats": lambda path=path: {"brier": peers.rapidstats_row(path)["brier"]}}
     if wanted(name := "four regression formulas in a plain SELECT"):
         path = parquet("amounts")
         sql = "SELECT " + ", ".join(f"{figure}(y, guess) AS {figure}" for figure in peers.FOUR) + f" FROM '{path}'"

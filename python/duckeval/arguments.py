@@ -16,6 +16,7 @@ DESCRIPTIONS = {
     "shares": "metrics with their weights, such as roc_auc=2",
     "sql": "a SQL aggregate",
     "name": "a name",
+    "flag": "true or false",
     "span": "a number of rows, or a duration such as '7 days'",
     "column": "the name of a column",
     "columns": "names of columns, each once",
@@ -24,7 +25,7 @@ DESCRIPTIONS = {
     "number": "a number",
     "numbers": "one or more numbers",
     "integer": "a whole number",
-    "step": "the name of a step that measures each slice, and takes no lock",
+    "step": "the name of a step that it can run",
     "arguments": "the wrapped step's arguments, by name",
 }
 
@@ -90,6 +91,8 @@ class Argument:
             return dict(value)
         if self.kind == "table":
             return value
+        if self.kind == "flag":
+            return bool(["false", "true"].index(str(value).lower())) or None
         if not self.is_list:
             return self._clean_item(value)
         if self.kind == "shares" and isinstance(value, Mapping):
@@ -127,7 +130,7 @@ class Argument:
                 return identifier(value)
             case "sql":
                 return f"(\n{value}\n)"
-            case "integer" | "table":
+            case "integer" | "table" | "flag":
                 return str(value)
             case "number":
                 return f"'{value!r}'::DOUBLE"

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -59,6 +59,8 @@ class Step:
     convention: str = ""
     tally: str | None = None
     resamples: str | None = None  # the units that it draws for bootstrap itself, such as queries
+    gathers: str | None = None  # for a step that makes a tally: the CTE after which it reads no more rows
+    finishes: bool = False  # it runs the step that it wraps on tallies, and gives that step's rows
     passes_rows: bool = False
     reads_result: bool = False  # its source is a table of figures, every column of which it reads
     finds_columns: bool = False  # it looks for its columns itself, among several spellings
@@ -78,12 +80,43 @@ class Step:
         return self.is_summary and not self.stands_alone
 
     @property
+    def is_served_by_tally(self) -> bool:
+        """A tally has no ids, and no second model or other columns."""
+        return bool(self.tally) and not {"id", "baseline", "columns"} & self.arguments.keys()
+
+    @property
+    def wrappable(self) -> list["Step"]:
+        return [step for step in all_steps() if self.can_wrap(step)]
+
+    def can_wrap(self, step: "Step") -> bool:
+        return step.is_served_by_tally if self.finishes else step.can_be_wrapped
+
+    @property
+    def has_intervals(self) -> bool:
+        return "weight_kind" in self.arguments
+
+    @property
+    def judges_clusters(self) -> bool:
+        return "cluster" in self.arguments
+
+    def shown_as(self, values: Mapping[str, Any]) -> "Step":
+        """The step whose kind of result this gives."""
+        if not self.finishes:
+            return self
+        inner = self.reader(values)
+        return (
+            replace(inner, own_columns=(*inner.own_columns, *self.own_columns))
+            if inner.name == "binary_metrics"
+            else inner
+        )
+
+    @property
     def gives_checks(self) -> bool:
         return {"rule", "metric", "value", "passed", "status"} <= {column.name for column in self.columns}
 
     def keys(self, values: Mapping[str, Any]) -> list[str]:
         """The columns that say which row of the result is which."""
-        return [*self.slice_columns(values), *(column.name for column in self.columns if column.key)]
+        return [*self.slice_columns(values), *(column.name for column in self.shown_as(values).columns if column.key)]
 
     def slice_columns(self, values: Mapping[str, Any]) -> list[str]:
         """The `by` columns that the result has."""
@@ -167,14 +200,14 @@ class Step:
             raise InputError(f"{self.name}: {argument.requirement}. Got {value!r}.") from None
         if cleaned is None and argument.required:
             raise InputError(f"{self.name}: {argument.requirement}. None was given.")
-        if argument.kind == "step" and not (cleaned in step_files() and find(cleaned).can_be_wrapped):
-            hint = suggestion(cleaned, (step.name for step in summary_steps()), "choices")
+        if argument.kind == "step" and not (cleaned in step_files() and self.can_wrap(find(cleaned))):
+            hint = suggestion(cleaned, (step.name for step in self.wrappable), "choices")
             raise InputError(f"{self.name}: {argument.requirement}. Got {value!r}. {hint}")
         return cleaned
 
     def columns_read(self, values: Mapping[str, Any]) -> list[str]:
         """The source's columns that these values name, a wrapped step's included."""
-        if self.reader(values).finds_columns:
+        if self.finds_columns or self.reader(values).finds_columns:
             return []
         names: list[str] = list(self.fixed_columns)
         for name, value in values.items():
@@ -199,7 +232,12 @@ class Step:
         reader = self.reader(values)
         draws_rows = self.wraps and "replicates" in self.arguments and not (reader.tally or reader.resamples)
         return (
-            self.passes_rows or self.reads_result or reader.finds_columns or self.runs_users_sql(values) or draws_rows
+            self.passes_rows
+            or self.reads_result
+            or self.finds_columns
+            or reader.finds_columns
+            or self.runs_users_sql(values)
+            or draws_rows
         )
 
     def tables_named(self, values: Mapping[str, Any]) -> list[str]:
@@ -220,9 +258,11 @@ class Step:
         if self.wraps:
             inner = find(values["step"])
             known = values["args"]
-            own = {name: values[name] for name in values.keys() & inner.arguments.keys()}
-            inner_opened = inner.with_tables(inner.bind(own | known), open)
-            opened["args"] = {**values["args"], **{name: inner_opened[name] for name in known}}
+            given = {name: value for name, value in {**values, **known}.items() if value is not None}
+            inner_opened = inner.with_tables(
+                {name: given.get(name, one.default) for name, one in inner.arguments.items()}, open
+            )
+            opened["args"] = {name: inner_opened.get(name, value) for name, value in known.items()}
         return opened
 
 
@@ -291,7 +331,3 @@ def find(name: str) -> Step:
 
 def all_steps() -> list[Step]:
     return [load(path) for path in step_files().values()]
-
-
-def summary_steps() -> list[Step]:
-    return [step for step in all_steps() if step.can_be_wrapped]

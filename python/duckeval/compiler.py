@@ -9,7 +9,7 @@ from typing import Any
 
 from jinja2 import nodes
 
-from .catalog import Step, summary_steps
+from .catalog import Step
 from .errors import InputError
 from .quoting import identifier, literal, literals
 from .templates import AS_TEXT, ENVIRONMENT, SNIFFED, constants, whole_template
@@ -69,10 +69,10 @@ class Compiler:
                 return "true"
             case nodes.Name(name=name):
                 return f"{self.value(name)} IS NOT NULL"
-            case nodes.Getattr(attr="is_small"):
+            case nodes.Getattr(attr="is_small" | "is_remote"):
                 return "false"  # a macro cannot look at its source first
-            case nodes.Getattr(node=nodes.Name(name="step"), attr="tally" | "resamples" | "finds_columns" as key):
-                return f"step IN {literals(step.name for step in summary_steps() if getattr(step, key))}"
+            case nodes.Getattr(node=nodes.Name(name="step"), attr=key):
+                return f"step IN {literals(step.name for step in self.step.wrappable if getattr(step, key))}"
             case nodes.Not():
                 test = self.test(node.node)
                 return {"true": "false", "false": "true"}.get(test, f"NOT ({test})")
@@ -93,7 +93,7 @@ class Compiler:
             case nodes.Name(name=name):
                 return f"{self.value(name)} IS NOT DISTINCT FROM {literal(value)}"
             case nodes.Getattr(node=nodes.Name(name="step"), attr="tally"):
-                return f"step IN {literals(step.name for step in summary_steps() if step.tally == value)}"
+                return f"step IN {literals(step.name for step in self.step.wrappable if step.tally == value)}"
         raise self.unsupported(node)
 
     def text(self, node: nodes.Node) -> str:
@@ -124,8 +124,9 @@ class Compiler:
     def format(self, name: str) -> str:
         """The format of a table argument. That of a wrapper's source is the wrapped step's."""
         if name == "source" and self.step.wraps:
-            formats = {step.name: step.source_format({}) for step in summary_steps()}
-            return f"CASE step {' '.join(f'WHEN {literal(step)} THEN {literal(one)}' for step, one in formats.items() if one)} END"
+            formats = {step.name: step.source_format({}) for step in self.step.wrappable}
+            whens = " ".join(f"WHEN {literal(step)} THEN {literal(one)}" for step, one in formats.items() if one)
+            return f"CASE step {whens} END" if whens else "''"
         return literal(self.step.arguments[name].format or "")
 
     def value(self, name: str) -> str:
@@ -138,8 +139,10 @@ class Compiler:
         argument, given = self.step.arguments[name], identifier(name)
         in_args = self.step.wraps and name not in ("source", "step")
         if argument.is_list:
-            nested = f"nullif(to_json(args) ->> '$.{name}[*]', []), duckeval_list(to_json(args) ->> '{name}')"
+            nested = f"nullif(coalesce(to_json(args), '{{}}') ->> '$.{name}[*]', []), duckeval_list(to_json(args) ->> '{name}')"
             return f"coalesce(duckeval_list({given}), {nested})" if in_args else f"duckeval_list({given})"
+        if argument.kind == "flag":
+            return f"nullif(TRY_CAST({given} AS BOOLEAN), false)::VARCHAR"
         texts = [f"(to_json({given}) ->> '$')" if argument.kind == "label" else f"{given}::VARCHAR"]
         texts += [f"to_json(args) ->> '{name}'"] * in_args
         if argument.default_with:
@@ -155,7 +158,7 @@ class Compiler:
             case "source" | "table":
                 text = f"duckeval_table({value}, {self.format(name)})"
                 if self.step.wraps:
-                    names = literals(step.name for step in summary_steps() if step.runs_users_sql({}))
+                    names = literals(step.name for step in self.step.wrappable if step.runs_users_sql({}))
                     return f"replace({text}, '{AS_TEXT}', if(step IN {names}, '{SNIFFED}', '{AS_TEXT}'))"
                 return f"replace({text}, '{AS_TEXT}', '{SNIFFED}')" if self.step.runs_users_sql({}) else text
             case "column" | "name":

@@ -44,6 +44,14 @@ def from_duckdb(error: Exception, doing: str) -> Error:
     if raised := re.match(r"[\w ]+ Error: (input|verdict): (.*)", message, re.DOTALL):
         kind = InputError if raised[1] == "input" else VerdictError
         return kind(without_excerpt(raised[2]))
+    if re.search("No space left on device|max_temp_directory_size|File too large", message):
+        return InputError(
+            f"{doing}: the disk is full, and nothing was changed. Free some space, or set TMPDIR to a larger one."
+        )
+    if message.startswith("Out of Memory Error"):
+        return InputError(
+            f"{doing}: it needs more memory than DuckDB may use. Raise the memory limit, or lower the threads."
+        )
     return InputError(f"{doing}: {without_excerpt(message)}")
 
 

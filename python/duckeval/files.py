@@ -19,7 +19,7 @@ CSV_OPTIONS = """header = true, all_varchar = true, quote = '"', escape = '"', c
 TEXT_FILE = rf"(?i)\.(csv|tsv|txt){COMPRESSED}"
 # A pattern for the path, the call that reads it, and whether parsing costs more than keeping the rows.
 READERS = (
-    (r"(?i)\.(parquet|pq)$", "read_parquet($path, union_by_name = true)", False),
+    (r"(?i)\.(parquet|pq)$", "read_parquet($path, union_by_name = true, can_have_nan = true)", False),
     (TEXT_FILE, f"read_csv($path, {CSV_OPTIONS}, skip = 0)", True),
     (rf"(?i)\.(json|jsonl|ndjson){COMPRESSED}", "read_json($path, sample_size = -1, union_by_name = true)", True),
 )

@@ -24,6 +24,7 @@ ANNOTATIONS = {
     "number": "float",
     "numbers": "float | Iterable[float]",
     "integer": "int",
+    "flag": "bool",
     "arguments": "Mapping[str, Any]",
 }
 OPTION_ANNOTATIONS = {

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from . import files, formulas
 from .arguments import Argument
-from .catalog import NAME_CLASH, Step, all_steps, summary_steps
+from .catalog import NAME_CLASH, Step, all_steps
 from .compiler import Compiler
 from .quoting import identifier, literal, literals
 
@@ -136,7 +136,7 @@ def _refusals(step: Step) -> Iterator[tuple[str, str]]:
         name = identifier(argument.name)
         if argument.required:
             yield f"{name} IS NULL", literal(f"{argument.requirement}. None was given.")
-        if valid := _validity(argument):
+        if valid := _validity(step, argument):
             message = f"{literal(argument.requirement + '. Got ')}, {name}::VARCHAR, '.'"
             yield f"{name} IS NOT NULL AND ({valid}) IS NOT TRUE", message
     for present, absent, message in step.conflicts():
@@ -148,11 +148,13 @@ def _refusals(step: Step) -> Iterator[tuple[str, str]]:
         yield f"{clash} IS NOT NULL", f"format({literal(NAME_CLASH)}, {clash})"
 
 
-def _validity(argument: Argument) -> str | None:
+def _validity(step: Step, argument: Argument) -> str | None:
     name, items = identifier(argument.name), f"duckeval_list({identifier(argument.name)})"
-    choices = [step.name for step in summary_steps()] if argument.kind == "step" else argument.choices
+    choices = [one.name for one in step.wrappable] if argument.kind == "step" else argument.choices
     if choices:
         return f"{name}::VARCHAR IN {literals(choices)}"
+    if argument.kind == "flag":
+        return f"TRY_CAST({name} AS BOOLEAN) IS NOT NULL"
     if argument.kind == "columns":
         distinct = f"list_unique(list_transform({items}, lambda item: lower(item))) = len({items})"
         return distinct if argument.required else f"{items} IS NULL OR {distinct}"

@@ -23,7 +23,8 @@ class Result:
     verdict = "as expected"  # a result whose verdict fails is never made
 
     def __init__(self, step: Step, source: Table, arguments: Mapping[str, Any], data: Data) -> None:
-        self.step = step
+        self.step = step.shown_as(arguments)
+        self.made_by = step
         self.arguments = arguments
         self.data = data
         self.like = source.like if step.passes_rows else None
@@ -32,7 +33,7 @@ class Result:
     @property
     def sql(self) -> str:
         """The SQL of the step, after the macros that it calls."""
-        return scripts.statement(self.step, self._source, self.arguments)
+        return scripts.statement(self.made_by, self._source, self.arguments)
 
     @property
     def columns(self) -> list[str]:

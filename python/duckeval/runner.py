@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from . import masks
+from . import masks, spark
 from .catalog import Step, find
 from .errors import Error, InputError, VerdictError
 from .result import Result
@@ -67,10 +67,22 @@ def run_step(step: Step, source: Any, arguments: Mapping[str, Any], options: Opt
     if results := _several_results(source):
         arguments, source = with_keys(step, arguments, next(iter(results.values())).keys), _stacked(step, results)
     values = step.bind(with_keys(step, arguments, source.keys) if isinstance(source, Result) else arguments)
+    if spark.is_frame(source):
+        return _on_spark(step, source, values, options)
     whole = step.reads_every_column(values)
     wanted, format = step.columns_read(values), step.source_format(values)
     with opened(step.name, source, wanted, options, whole=whole, format=format) as (session, table):
         return execute(session, step, table, open_tables(session, step, values))
+
+
+def _on_spark(step: Step, frame: Any, values: Mapping[str, Any], options: Options) -> Result:
+    with Session(step.name, options.connection, options.memory_limit, options.threads) as session:
+        if step.gathers:
+            return spark.tally(session, step, frame, values, options.where)
+        maker, made = spark.tally_for(step, values)
+        table = session.register(spark.tally(session, maker, frame, made, options.where).to_arrow())
+        finisher, finishing = spark.finishing_of(step, values)
+        return execute(session, finisher, table, open_tables(session, finisher, finishing))
 
 
 def _several_results(source: Any) -> Mapping[Any, Result]:

@@ -32,6 +32,7 @@ class Table:
     sql: str
     costly: bool = False
     is_small: bool = False
+    is_remote: bool = False  # another engine will read it, so the SQL must be plain
     like: Any = field(
         default=None, compare=False
     )  # for rows from a pandas or Polars frame: an empty one with its types
@@ -83,18 +84,11 @@ class Value:
     def storage(self) -> str:
         return str(self.value.storage)
 
-    @property
-    def tally(self) -> str | None:
-        """The tally of the step that the argument names."""
-        return find(self.value).tally
-
-    @property
-    def finds_columns(self) -> bool:
-        return find(self.value).finds_columns
-
-    @property
-    def resamples(self) -> str | None:
-        return find(self.value).resamples
+    def __getattr__(self, name: str) -> Any:
+        """What the header says of the step that the argument names, such as its tally."""
+        if name.startswith("_") or self.argument.kind != "step":
+            raise AttributeError(name)
+        return getattr(find(self.value), name)
 
 
 class MetricCatalog:
@@ -172,6 +166,7 @@ def constants(step: Step) -> dict[str, Any]:
         "may_be_empty": False,
         "spans_scores": False,
         "outcome": False,
+        "keeps_anchors": False,
         "every_setting": False,
     }
 
@@ -188,8 +183,8 @@ def render(step: Step, source: Table, values: Mapping[str, Any], *, inline: bool
 
     def wrapped(table: str, *by: Value | str, **shared: Value | str) -> str:
         """Another step on one of this step's CTEs: the one in the `step` argument, with its `args`, unless named."""
-        given = {name: part.value if isinstance(part, Value) else part for name, part in shared.items()}
-        inner = find(given.pop("step")) if "step" in given else find(values["step"])
+        given = {name: part.value if isinstance(part, Value) else part or None for name, part in shared.items()}
+        inner = find(str(given.pop("step"))) if "step" in given else find(values["step"])
         slices = [name for part in by for name in (part.names if isinstance(part, Value) else [part])]
         bound = inner.bind({**values.get("args", {}), **given, "by": slices})
         return render(inner, Table(table, is_small=source.is_small), bound, inline=inline)

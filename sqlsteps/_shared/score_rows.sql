@@ -5,7 +5,8 @@ input_rows AS {{ source.storage }} (
         {% include "other_columns.sql" %}
         label, score, is_float, weight,
         {% if needs_probabilities %}
-        number_fault(score BETWEEN 0 AND 1, score, raw_score, {{ score.text }}, 'a score outside 0 to 1, which is no probability,')
+        -- A Parquet file's statistics leave NaN out, and from them the planner may take the range for granted.
+        number_fault(NOT isnan(score) AND score BETWEEN 0 AND 1, score, raw_score, {{ score.text }}, 'a score outside 0 to 1, which is no probability,')
         {% else %}
         number_fault({% if needs_finite %}isfinite(score){% else %}NOT isnan(score){% endif %}, score, raw_score, {{ score.text }}, 'an infinite score')
         {% endif %}

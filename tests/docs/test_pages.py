@@ -9,11 +9,15 @@ import duckdb
 import pytest
 
 from duckeval import catalog, scripts
-from support import FIXTURES, ROOT, program
+from support import ENVIRONMENT, FIXTURES, ROOT, program
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```$", re.M | re.S)
-RUN_ELSEWHERE = ("python3 -m venv", ".venv/bin/python python/benchmarks")  # these have tests of their own
+RUN_ELSEWHERE = (
+    "python3 -m venv",
+    ".venv/bin/python python/benchmarks",
+    "cd python/examples/dbt",
+)  # these have tests of their own
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -66,6 +70,16 @@ def test_generated_files_are_current():
 @pytest.mark.parametrize("path", sorted((ROOT / "python" / "examples").glob("*.py")), ids=lambda path: path.name)
 def test_examples_run(path, tmp_path):
     assert program(sys.executable, path, cwd=tmp_path).stdout
+
+
+def test_the_dbt_project_builds_and_its_gate_can_fail(tmp_path):
+    if not shutil.which("dbt", path=ENVIRONMENT["PATH"]):
+        pytest.skip("dbt is not installed")
+    shutil.copytree(FIXTURES, tmp_path / "fixtures")
+    project = shutil.copytree(ROOT / "python/examples/dbt", tmp_path / "python/examples/dbt")
+    [command] = [line for line in "".join(blocks(ROOT / "docs/scale.md", "sh")).splitlines() if "dbt build" in line]
+    assert "PASS=3" in program("bash", "-c", command, cwd=tmp_path).stdout
+    assert "2 of 4 checks failed" in program("dbt", "test", "--vars", "least_auc: 0.99", cwd=project, status=1).stdout
 
 
 def test_benchmarks_agree_with_their_peers():

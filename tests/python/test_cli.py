@@ -13,7 +13,7 @@ import pytest
 
 import duckeval
 from duckeval import output
-from support import ENVIRONMENT, FIXTURES, PROGRAMS, STEPS, cli
+from support import ENVIRONMENT, FIXTURES, PROGRAMS, STEPS, cli, program
 
 WINE = [FIXTURES / "wine.csv", "--actual", "cultivar", "--predicted", "bayes"]
 ACCURACY = pd.read_csv(WINE[0]).eval("cultivar == bayes").mean()
@@ -120,3 +120,14 @@ def test_long_work_shows_progress_on_a_terminal_and_stops_on_ctrl_c():
         finally:
             process.kill()
     assert b"class_metrics" in shown
+
+
+def test_a_full_disk_loses_nothing(tmp_path):
+    """A limit on the size of files stands in for the disk."""
+    (spill := tmp_path / "spill").mkdir()
+    (tmp_path / "out.csv").write_text("earlier")
+    rows = "SELECT range % 2 AS y, random() AS p FROM range(20_000_000)"
+    command = f'ulimit -f 200; TMPDIR={spill} duckeval roc-curve --query "{rows}" --actual y --score p --memory-limit 100MB -o out.csv'
+    assert "the disk is full" in program("bash", "-c", command, cwd=tmp_path, status=2).stderr
+    assert (tmp_path / "out.csv").read_text() == "earlier"
+    assert not list(spill.glob(".duckeval*"))

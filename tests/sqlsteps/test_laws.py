@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 
 import duckeval
-from cases import ROWS, cases, row_lists, table
+from cases import ROWS, cases, row_lists, stored, table
 from support import STEPS, assert_has, assert_same, close, column, macro, python, query, rendered, resolved
 
 DIGESTS = ["applies_to", "fingerprint", "row_fingerprint", "checksum"]  # of the rows and the names as they were given
@@ -83,6 +83,13 @@ def test_a_missing_value_stops_the_step_or_is_counted(case, run, role):
     assert_same(
         [row for row in kept if row["region"] != "west" and row.get("tried", 0) is not None], clean, without=["dropped"]
     )
+
+
+@pytest.mark.parametrize("case", [one for one in cases(variants=False).args[1] if one.values[0].step.tally == "score"])
+def test_a_nan_that_a_files_statistics_hide_is_still_missing(case):
+    path = stored(case.table([*ROWS, {**ROWS[0], "p": float("nan")}]))
+    with pytest.raises(duckeval.InputError, match="missing value"):
+        query(f"WITH given AS (FROM '{path}') FROM ({rendered(case.step, case.given())})")
 
 
 @cases("empty", variants=False)

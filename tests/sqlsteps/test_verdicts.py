@@ -120,6 +120,10 @@ def test_a_lost_row_is_noticed(case):
         ("detection_matches", "outcome", "replace(outcome, 'missed', 'hit')"),
         ("segmentation_metrics", "miou", "pixel_accuracy + 0.3"),
         ("segment_class_metrics", "iou", "dice"),
+        ("label_tally", "n", "n + 1"),
+        ("score_tally", "row_count", "1"),
+        ("error_tally", "dropped", "1"),
+        ("from_tally", "average_precision_max", "average_precision / 2"),
     ],
 )
 def test_a_wrong_figure_is_noticed(name, column, wrong):

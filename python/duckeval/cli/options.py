@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from .. import catalog, markup, output
+from .. import markup, output
 from ..arguments import Argument
 from ..catalog import Step
 from ..errors import InputError
@@ -73,13 +73,19 @@ def step_options(step: Step) -> list[click.Parameter]:
 
 def _arguments(step: Step) -> dict[str, Argument]:
     """A step that wraps another takes that one's arguments too. Where steps differ, the option takes a list."""
-    inner = [one for other in catalog.summary_steps() for one in other.public_arguments.values()] if step.wraps else []
-    others = {one.name: one for one in sorted(inner, key=lambda one: one.is_list) if one.name not in step.arguments}
+    inner = [one for other in step.wrappable for one in other.public_arguments.values()] if step.wraps else []
+    others = {
+        one.name: one
+        for one in sorted(inner, key=lambda one: one.is_list)
+        if one.name not in step.arguments and not (step.finishes and one.item_kind == "column")
+    }
     return step.public_arguments | others
 
 
 def _option(argument: Argument, required: bool) -> click.Parameter:
     """Values are checked by the step, so that a mistake reads the same in every interface."""
+    if argument.kind == "flag":
+        return click.Option([f"--{argument.name}"], is_flag=True, default=None, help=argument.help)
     text = argument.help
     if argument.is_list:
         text += (

@@ -3,14 +3,16 @@
 import os
 import re
 from collections.abc import Sequence
+from contextlib import ExitStack
 from typing import Any, Literal
 
-from .. import masks
+from .. import masks, spark
 from ..errors import InputError
 from ..runner import OPTION_HELP, Options, open_tables, opened
-from ..session import Connection
+from ..session import Connection, Session
 from .chain import Chain
 from .choice import choose_task
+from .remote import RemoteChain
 from .report import Report
 from .request import EVALUATE, check_arguments, check_roles, request_for
 from .splits import hold_out
@@ -75,6 +77,7 @@ def evaluate(
     date_format: str | None = None,
     sheet: str | None = None,
     curves: bool = True,
+    binned: bool = False,
     **step_arguments: Any,
 ) -> Report:
     """Evaluate a table of predictions, and say in plain words what stands out.
@@ -108,8 +111,17 @@ def evaluate(
     check_roles(values)
     options = Options(**{name: arguments[name] for name in OPTION_HELP if name != "query"}, query=select)
     wanted, format = request.columns_read(values), request.source_format(values)
-    with opened("evaluate", source, wanted, options, whole=request.finds_columns, format=format) as (session, table):
-        chain = Chain(session, table, request, open_tables(session, request, values))
+    with ExitStack() as stack:
+        if spark.is_frame(source):
+            session = stack.enter_context(Session("evaluate", connection, memory_limit, threads))
+            chain: Chain = RemoteChain(session, source, request, values, where)
+        elif values["binned"]:
+            raise InputError("evaluate: binned is for a Spark source. Elsewhere, use score_tally and from_tally.")
+        else:
+            session, table = stack.enter_context(
+                opened("evaluate", source, wanted, options, whole=request.finds_columns, format=format)
+            )
+            chain = Chain(session, table, request, open_tables(session, request, values))
         chain.draws = curves
         name, reason = choose_task(chain)
         check_arguments(name, values)

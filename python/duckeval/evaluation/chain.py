@@ -32,6 +32,7 @@ class Chain:
         if self.baseline and self.challengers == self.models:
             self.models.append(self.baseline)
         self.validation: Table | None = None
+        self.has_rows = True  # and not only a tally of them
         self.draws = True  # whether to run the steps that only pictures need
         if self.baseline and not self.knows_its_sample:
             raise InputError("evaluate: with weight, a baseline needs weight_kind: count or importance.")

@@ -34,6 +34,7 @@ USED_BY = {
     "predicted": ("classification", "ordinal", "multilabel", "regression", "forecast", "segmentation"),
     **{name: (task,) for task, names in IMPLIED_BY.items() for name in names},
     "k": ("probabilities", "ranking"),
+    "binned": ("binary",),
     "threshold": ("binary", "detection"),
     "positive": ("binary", "classification"),
     "classes": ("classification", "ordinal", "probabilities", "multilabel", "detection", "segmentation"),
@@ -95,6 +96,7 @@ CHANGES: dict[str, dict[str, Any]] = {
     "by": {},
     "missing": {"like": "missing_label"},
     "label_case": {},
+    "binned": {"kind": "flag", "internal": True, "help": "For a Spark source: bin the scores, and bound the areas."},
 }
 EVALUATE = Step(
     name="evaluate",

@@ -17,7 +17,8 @@ Intervals = dict[str, list[tuple[float | None, float | None]]]
 
 def of_binary(chain: Chain, report: Report, metrics: Result, **arguments: Any) -> Intervals:
     if not chain.knows_its_sample:
-        report.notes.append("For intervals, say what the weights are: set weight_kind to count or importance.")
+        if chain.has_rows:
+            report.notes.append("For intervals, say what the weights are: set weight_kind to count or importance.")
         return {}
     ends: dict[str, dict[str, tuple[float | None, float | None]]] = {}
     for row in chain.run("binary_intervals", **arguments):

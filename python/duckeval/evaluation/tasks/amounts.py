@@ -15,7 +15,7 @@ def regression(chain: Chain, report: Report) -> None:
     errors, shares = ["mae", "rmse", "max_error", "bias"], ["mape", "smape", "wape"]
     fit = ["r2", *["adjusted_r2"] * (chain.values["features"] is not None), "pearson"]
     block = over_slices(figures(metrics, "Errors", errors), metrics, ["mae", "bias"])
-    if chain.draws and len(metrics) <= MOST_CURVES:
+    if chain.draws and chain.has_rows and len(metrics) <= MOST_CURVES:
         residuals = chain.run("residual_bins")
         block = replace(block, made_by=[metrics, residuals]).drawn(residuals.plot)
     report.sections += [block, figures(metrics, "Relative errors", shares), figures(metrics, "Fit", fit)]

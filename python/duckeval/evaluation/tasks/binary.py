@@ -41,6 +41,7 @@ def binary(chain: Chain, report: Report) -> None:
 
     decisions = ["accuracy", "baseline_accuracy", "precision", "recall", "specificity", "f1", "mcc"]
     ranking, calibration = ["roc_auc", "average_precision", "ks"], ["log_loss", "brier"]
+    ranking += [f"{name}_{end}" for name in ranking[:2] for end in ("min", "max") if chain.values["binned"]]
     if any(row["tp"] is not None for row in metrics):
         at = f"at threshold {0.5 if threshold is None else threshold:g}" if not lock else "at the locked threshold"
         matrix = _matrix_of_counts(chain, stored, positive, negative)
@@ -58,7 +59,10 @@ def binary(chain: Chain, report: Report) -> None:
     block = uncertainty.beside(figures(metrics, "Ranking", ranking), intervals, level)
     report.sections.append(_with_intervals(chain, _with_curves(chain, block, metrics), ["roc_auc"]))
     uncertainty.add_comparison(chain, report, "compare_scores")
-    if calibrated := [row.get("model", "") for row in surveys if row["probabilities"]]:
+    calibrated = [row.get("model", "") for row in surveys if row["probabilities"]]
+    if calibrated and not (chain.has_rows or chain.knows_its_sample):
+        report.sections.append(figures(metrics, "Calibration", calibration))
+    elif calibrated:
         strategy = "quantile" if survey["prevalence"] < findings.RARE else "uniform"
         bins = chain.run("calibration_bins", calibrated, strategy=strategy)
         gaps = chain.run("calibration_metrics", calibrated, strategy=strategy)

@@ -1,0 +1,6 @@
+release:
+  target: local
+  outputs:
+    local:
+      type: duckdb
+      path: warehouse.duckdb

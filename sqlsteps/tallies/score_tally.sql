@@ -1,0 +1,94 @@
+/*
+summary = "Positives and negatives at each score, to store, and to finish later with from_tally."
+row = "a score, or a bin of scores"
+gathers = "score_counts"
+convention = """
+Distinct scores do not shrink. `binned` puts them on a fixed grid, of 8,192 bins to each doubling of the distance from 0 or 1.
+A binned tally serves binary_metrics, roc_curve and pr_curve: the areas get bounds, and the counts at `threshold`, log loss and
+Brier stay exact. A FLOAT score is stored as the decimal that it prints as."""
+takes = ["source", "actual", "score", "positive", "binned", "threshold", "weight", "by", "missing", "label_case"]
+
+[exempt]
+names = "Its settings hold the names of the columns."
+weights = "Its settings hold the name of the weight."
+missing = "Dropped rows have a row of their own."
+renamed_labels = "Its settings hold the positive class."
+
+[arguments]
+binned = { kind = "flag", help = "Put the scores in bins, so that the tally stays small however many rows there are." }
+threshold = { needs = ["binned"], help = "The threshold at which a binned tally keeps exact counts. Default: 0.5." }
+
+[columns]
+score = { meaning = "The score, or the bin's place on the grid.", key = true }
+positives = { meaning = "The weight of the positives that have it." }
+negatives = { meaning = "The weight of the negatives." }
+lowest = { meaning = "The lowest score in the bin." }
+highest = { meaning = "The highest." }
+surprisals = { meaning = "The sum of the bin's log losses." }
+squared_errors = { meaning = "The sum of its squared errors." }
+like = "tallied"
+*/
+WITH
+{% include "score_rows.sql" %}
+
+score_counts AS MATERIALIZED (
+    SELECT
+        {{ by | each('by_{i},') }}
+        label, fault, is_float, count(*) AS row_count,
+        {% include "weight_total.sql" %}
+        {% if binned %}
+        binned_score(score) AS place, score >= narrowed_threshold(coalesce({{ threshold }}, 0.5), is_float) AS is_flagged,
+        min(score) AS lowest, max(score) AS highest,
+        -- Which label is positive is not known yet, so the losses are taken both ways.
+        sum(weight * surprisal(score)) AS positive_surprisals, sum(weight * surprisal(1 - score)) AS negative_surprisals,
+        sum(weight * squared_error(1, score)) AS positive_errors, sum(weight * squared_error(0, score)) AS negative_errors
+        {% else %}
+        score AS place
+        {% endif %}
+    FROM input_rows
+    GROUP BY ALL
+),
+
+tally AS (SELECT {{ by | each('by_{i}, ', '') }}label, fault, sum(row_count) AS row_count, sum(weight) AS weight FROM score_counts GROUP BY ALL),
+
+{% include "binary_guards.sql" %}
+
+settings AS (
+    SELECT json_object(
+        'actual', lower({{ actual.name }}), 'score', lower({{ score.name }}), 'positive', cased_label(label_key({{ positive }}), {{ label_case }}),
+        'weight', {% if weight %}lower({{ weight.name }}){% else %}NULL{% endif %}, 'binned_at', {% if binned %}coalesce({{ threshold }}, 0.5){% else %}NULL{% endif +%}
+    )::VARCHAR AS settings
+),
+
+result AS MATERIALIZED (
+    SELECT
+        slice, sum(weight) AS n, sum(row_count) AS row_count, 0 AS dropped,
+        sum(if(positive, weight, 0)) AS positives, sum(if(positive, 0, weight)) AS negatives,
+        {% if binned %}
+        place AS score, is_flagged, min(as_printed(lowest, is_float)) AS lowest, max(as_printed(highest, is_float)) AS highest,
+        if_finite(sum(if(positive, positive_surprisals, negative_surprisals))) AS surprisals,
+        if_finite(sum(if(positive, positive_errors, negative_errors))) AS squared_errors
+        {% else %}
+        as_printed(place, is_float) AS score, NULL::DOUBLE AS lowest, NULL::DOUBLE AS highest, NULL::DOUBLE AS surprisals, NULL::DOUBLE AS squared_errors
+        {% endif %}
+    FROM score_counts
+    JOIN (SELECT {{ by | each('by_{i}, ', '') }}label, slice, positive FROM checked WHERE fault IS NULL) AS known
+        ON score_counts.label = known.label{{ by | each(' AND score_counts.by_{i} IS NOT DISTINCT FROM known.by_{i}', '') }}
+    WHERE fault IS NULL
+    GROUP BY ALL
+    UNION ALL BY NAME
+    SELECT slice, 0 AS n, 0 AS row_count, dropped, 0 AS positives, 0 AS negatives FROM slices WHERE dropped > 0
+),
+
+{% include "tally_verdict.sql" %}
+
+{% set order = ", result.score DESC NULLS LAST, result.lowest DESC" %}
+{% include "tally_output.sql" %}
+
+/*
+[example]
+working = "A positive and a negative tie at .8, and a negative is alone at .3."
+rows = "(VALUES (1, .8), (0, .8), (0, .3)) AS t(y, p)"
+arguments = { actual = "y", score = "p" }
+expect = { score = "[.8, .3]", positives = "[1, 0]", negatives = "[1, 1]" }
+*/
