@@ -4,6 +4,9 @@
 CREATE OR REPLACE MACRO safe_ratio(dividend, divisor) AS
     dividend::DOUBLE / nullif(divisor, 0);
 
+-- Whether a number is NaN. DuckDB answers its own isnan from a Parquet file's statistics, which leave NaN out.
+CREATE OR REPLACE MACRO is_nan(tested) AS NOT (isfinite(tested) OR isinf(tested));
+
 -- The number itself, or NULL in place of NaN or infinity.
 CREATE OR REPLACE MACRO if_finite(number) AS
     CASE WHEN isfinite(number) THEN number END;

@@ -13,7 +13,7 @@ CREATE OR REPLACE MACRO key_fault(is_missing, raw, column_name) AS
 CREATE OR REPLACE MACRO number_fault(usable, number, raw, column_name, otherwise) AS
     CASE WHEN usable THEN NULL ELSE concat(
         CASE
-            WHEN NOT isnan(number) THEN otherwise
+            WHEN NOT is_nan(number) THEN otherwise
             WHEN number IS NULL AND NOT spells_no_number(raw) THEN concat('text in place of a number', CASE
                 WHEN regexp_matches(raw::VARCHAR, '^[- ]*\d[\d,. %]+$') THEN ' (give the decimal mark, in SQL to read_predictions)'
             END)

@@ -47,4 +47,4 @@ CREATE OR REPLACE MACRO is_missing_value(raw) AS
         WHEN ascii(raw::VARCHAR) BETWEEN 48 AND 126 AND ascii(raw::VARCHAR) | 32 <> 110 THEN false
         ELSE coalesce(trim(raw::VARCHAR), '') IN ('', 'nan', '-nan', 'NaN')
     END
-    ELSE raw IS NULL OR isnan(TRY_CAST(raw AS DOUBLE)) IS TRUE END;
+    ELSE raw IS NULL OR is_nan(TRY_CAST(raw AS DOUBLE)) IS TRUE END;

@@ -10,7 +10,7 @@ CREATE OR REPLACE MACRO decile_edges(raw) AS
 CREATE OR REPLACE MACRO band_or_value(raw, edges) AS
     coalesce(CASE
         WHEN edges IS NULL THEN '=' || raw::VARCHAR
-        WHEN NOT isnan(TRY_CAST(raw AS DOUBLE)) THEN '#' || len(list_filter(edges, lambda edge: TRY_CAST(raw AS DOUBLE) > edge))
+        WHEN NOT is_nan(TRY_CAST(raw AS DOUBLE)) THEN '#' || len(list_filter(edges, lambda edge: TRY_CAST(raw AS DOUBLE) > edge))
     END, '');
 
 -- The spread of losses about their mean, from a struct of sums: w of the weights, v of their squares (or of the

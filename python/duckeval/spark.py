@@ -85,17 +85,19 @@ def translated(sql: str) -> str:
     except ImportError:
         raise InputError('A Spark source needs an extra: pip install "duckeval[spark]"') from None
 
+    infinity = exp.cast(exp.Literal.string("inf"), "double")
+
     def spark_form(node: Any) -> Any:
         if isinstance(node, exp.CTE):
             node.set("materialized", None)
         if isinstance(node, exp.Typeof):
             return exp.Upper(this=node.copy())
-        if isinstance(node, exp.IsNan):  # Spark's is false for NULL
-            return exp.case().when(node.this.copy().is_(exp.null()).not_(), node.copy())
+        if isinstance(node, exp.IsInf):
+            return exp.paren(exp.Abs(this=node.this).eq(infinity))
         if isinstance(node, exp.Div):  # Spark's raises an error at zero
             return exp.Anonymous(this="try_divide", expressions=[node.left, node.right])
         if isinstance(node, exp.Anonymous) and node.name.lower() == "isfinite":
-            return exp.paren(exp.Abs(this=node.expressions[0]) < exp.cast(exp.Literal.string("inf"), "double"))
+            return exp.paren(exp.Abs(this=node.expressions[0]) < infinity)
         return node
 
     tree = sqlglot.parse_one(sql, "duckdb")

@@ -26,11 +26,11 @@ tally AS (
     SELECT
         {{ by | each('by_{i},') }}
         label, fault,
-        score >= narrowed_threshold(coalesce({{ threshold }}, 0.5), is_float) AND NOT isnan(score) AS flagged,
+        score >= narrowed_threshold(coalesce({{ threshold }}, 0.5), is_float) AND NOT is_nan(score) AS flagged,
         score >= 0.5 AS likely,
         {% include "score_totals.sql" %}
         min(score) >= 0 AND max(score) <= 1 AS probabilities,
-        bool_and(NOT isnan(score)) AS scored,
+        bool_and(NOT is_nan(score)) AS scored,
         sum(weight * least(score, 1 - score)) AS expected_errors,
         sum(weight * weight * score * (1 - score)) AS error_variance
     FROM input_rows

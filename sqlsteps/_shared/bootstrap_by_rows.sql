@@ -8,7 +8,7 @@ unit_rows AS MATERIALIZED (
         row_number() OVER (PARTITION BY duckeval_slice ORDER BY duckeval_values ASC) AS duckeval_unit,
         {% endif %}
         {% if weight %}TRY_CAST(src.{{ weight }} AS DOUBLE){% else %}1e0{% endif %} AS duckeval_given,
-        {% if weight_kind == 'count' and not (entity or series or id) %}coalesce(nullif(duckeval_given, 'nan'::DOUBLE), 1){% else %}1e0{% endif %} AS duckeval_copies
+        {% if weight_kind == 'count' and not (entity or series or id) %}coalesce(if_finite(duckeval_given), 1){% else %}1e0{% endif %} AS duckeval_copies
     FROM (
         SELECT duckeval_row.*, duckeval_row AS duckeval_values, slices.slice AS duckeval_slice
         FROM duckeval_source AS duckeval_row

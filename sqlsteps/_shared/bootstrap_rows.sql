@@ -3,7 +3,7 @@
 input_rows AS NOT MATERIALIZED (
     SELECT
         *,
-        weight > 0 AND NOT isnan(weight)
+        weight > 0 AND NOT is_nan(weight)
         {% if missing == 'drop' %}
         AND NOT is_missing_value(actual) AND NOT is_missing_value(guess)
         {% if not step.tally == 'label' %}

@@ -2,7 +2,7 @@
    seasonal naive forecast over each series' history, up to each cutoff. #}
 changes AS (
     SELECT
-        series, moment, isnan(actual) OR moment IS NULL AS is_faulty,
+        series, moment, is_nan(actual) OR moment IS NULL AS is_faulty,
         actual - lag(actual, {{ season }}) OVER onwards AS change,
         moment - lag(moment) OVER onwards AS stride
     FROM duckeval_history

@@ -24,7 +24,7 @@ input_rows AS {{ source.storage }} (
             {% if not judgments %}
             number_fault(isfinite(grade), grade, raw_grade, concat({{ relevance.text }}, ', which is read as no judgments are given'), 'an infinite grade'),
             {% endif %}
-            number_fault(NOT isnan(score), score, raw_score, {{ score.text }}, NULL)
+            number_fault(NOT is_nan(score), score, raw_score, {{ score.text }}, NULL)
         ) AS fault
     FROM (
         SELECT

@@ -30,7 +30,7 @@ truth_rows AS MATERIALIZED (
 input_rows AS NOT MATERIALIZED (
     SELECT *, CASE
         {% include "shape_fault.sql" %}
-        WHEN isnan(score) IS NOT FALSE THEN 'a missing value in column "score"'
+        WHEN is_nan(score) IS NOT FALSE THEN 'a missing value in column "score"'
     END AS fault
     FROM duckeval_detections
 ),

@@ -5,10 +5,9 @@ input_rows AS {{ source.storage }} (
         {% include "other_columns.sql" %}
         label, score, is_float, weight,
         {% if needs_probabilities %}
-        -- A Parquet file's statistics leave NaN out, and from them the planner may take the range for granted.
-        number_fault(NOT isnan(score) AND score BETWEEN 0 AND 1, score, raw_score, {{ score.text }}, 'a score outside 0 to 1, which is no probability,')
+        number_fault(isfinite(score) AND score BETWEEN 0 AND 1, score, raw_score, {{ score.text }}, 'a score outside 0 to 1, which is no probability,')
         {% else %}
-        number_fault({% if needs_finite %}isfinite(score){% else %}NOT isnan(score){% endif %}, score, raw_score, {{ score.text }}, 'an infinite score')
+        number_fault({% if needs_finite %}isfinite(score){% else %}NOT is_nan(score){% endif %}, score, raw_score, {{ score.text }}, 'an infinite score')
         {% endif %}
             AS score_fault,
         coalesce(
@@ -16,7 +15,7 @@ input_rows AS {{ source.storage }} (
             CASE WHEN is_usable_weight(weight) THEN NULL ELSE weight_fault(weight, raw_weight, {{ weight.text }}) END,
             {% endif %}
             {% if baseline %}
-            number_fault(NOT isnan(baseline), baseline, raw_baseline, {{ baseline.text }}, NULL),
+            number_fault(NOT is_nan(baseline), baseline, raw_baseline, {{ baseline.text }}, NULL),
             {% endif %}
             {% if entity %}
             key_fault(is_missing_value(entity), entity, {{ entity.text }}),
