@@ -1,6 +1,10 @@
+import os
+
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 
+# The tests run side by side, where the oracles' idle threads would spin.
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 pytest.register_assert_rewrite("support")
 import support  # noqa: E402
 

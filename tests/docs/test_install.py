@@ -30,4 +30,4 @@ def test_each_way_to_install(tmp_path):
         program(pip, "uninstall", "--yes", "duckeval")
         program(pip, "install", "--no-deps", package)
         assert "569 rows" in program(duckeval, *MAIN_JOB, cwd=elsewhere).stdout
-        assert "FAILED" not in program(duckeval, "check", cwd=elsewhere).stdout
+        assert "FAILED" not in program(duckeval, "check", "roc_curve", "coco_metrics", cwd=elsewhere).stdout

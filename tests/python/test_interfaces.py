@@ -25,6 +25,13 @@ def library(tmp_path_factory):
     return path
 
 
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    path = tmp_path_factory.mktemp("macros") / "installed.duckdb"
+    cli("install", path)
+    return path
+
+
 @pytest.fixture
 def warehouse(tmp_path):
     path = tmp_path / "warehouse.duckdb"
@@ -42,7 +49,7 @@ def command(*words):
 
 
 @cases("interfaces", variants=False)
-def test_every_interface_gives_the_same_rows(case, library, tmp_path):
+def test_every_interface_gives_the_same_rows(case, installed, tmp_path):
     name, arguments = case.step.name, case.with_all(weight="times", by=["region"])
     path = tmp_path / "it's.csv"
     pyarrow.csv.write_csv(case.table(ROWS), path)
@@ -54,7 +61,7 @@ def test_every_interface_gives_the_same_rows(case, library, tmp_path):
     script.write_text(command("sql", name, path, *flags(arguments)))
     assert_same(json.loads(command(name.replace("_", "-"), path, *flags(arguments), "--format=json")), expected)
     assert_same(shell_rows("-f", script), expected)
-    assert_same(shell_rows("-cmd", f".read {library}", "-c", macro_call(name, str(path), arguments)), expected)
+    assert_same(shell_rows("-readonly", installed, "-c", macro_call(name, str(path), arguments)), expected)
 
 
 @pytest.mark.parametrize(

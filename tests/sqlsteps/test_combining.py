@@ -44,7 +44,7 @@ def test_pool_folds_refusals(run):
     data = {"y": [1, 0], "p": [0.9, 0.2], "k": [1, None]}
     with pytest.raises(duckeval.InputError, match='1 rows have no fold in column "k"'):
         run("pool_folds", data, fold="k", **AUC)
-    with pytest.raises(duckeval.InputError, match="step must be the name of a step that measures each slice"):
+    with pytest.raises(duckeval.InputError, match="step must be the name of a step that it can run"):
         run("pool_folds", data, fold="k", step="roc_curve", args=AUC["args"])
 
 

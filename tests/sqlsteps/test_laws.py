@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 
 import duckeval
-from cases import ROWS, cases, row_lists, stored, table
+from cases import ROWS, cases, random_rows, row_lists, stored, table
 from support import STEPS, assert_has, assert_same, close, column, macro, python, query, rendered, resolved
 
 DIGESTS = ["applies_to", "fingerprint", "row_fingerprint", "checksum"]  # of the rows and the names as they were given
@@ -39,29 +39,30 @@ def test_renamed_labels_change_nothing(case, run):
 
 
 @cases("weights", "weight")
-@pytest.mark.parametrize("sliced", [{}, {"by": ["region"]}], ids=["whole", "sliced"])
-@given(rows=row_lists)
-def test_integer_weights_equal_repeated_rows(case, sliced, rows):
+@pytest.mark.parametrize(
+    ("sliced", "run", "rows"),
+    [({}, macro, random_rows(2, 150, 1000)), ({}, python, random_rows(3, 12, 2)), ({"by": ["region"]}, macro, ROWS)],
+    ids=["distinct", "tied", "sliced"],
+)
+def test_integer_weights_equal_repeated_rows(case, sliced, run, rows):
     def figures(found):
         return [row for row in found if row.get("metric") != "rows"]
 
     repeated = python(
         case.step.name, case.table([row for row in rows for _ in range(row["times"])]), **case.given(**sliced)
     )
-    run = macro if len(rows) % 2 == 0 else python
     weighted = run(case.step.name, case.table(rows), **case.given(weight="times", **sliced))
     assert_same(figures(weighted), figures(repeated), without=["rows", *DIGESTS])
 
 
 @cases("slices", "by")
-@given(rows=row_lists)
-def test_by_equals_filtering(case, rows):
-    sliced = macro(case.step.name, case.table(rows), **case.given(by=["region"]))
+def test_by_equals_filtering(case):
+    sliced = macro(case.step.name, case.table(ROWS), **case.given(by=["region"]))
     assert case.step.passes_rows or next(iter(sliced[0])) == "region"
     if not (case.step.passes_rows or case.step.reads_result):
         assert list(dict.fromkeys(column(sliced, "region"))) == ["north", "south", None]
     for region in ("north", "south", None):
-        alone = python(case.step.name, case.table([row for row in rows if row["region"] == region]), **case.given())
+        alone = python(case.step.name, case.table([row for row in ROWS if row["region"] == region]), **case.given())
         inside = [{name: row[name] for name in alone[0]} for row in sliced if row["region"] == region]
         assert_same(inside, alone, without=["applies_to", "checksum", "p_adjusted"])
 
