@@ -31,7 +31,7 @@ DESCRIPTIONS = {
 
 
 class Wanted(str):
-    """The name of a column to read, which knows what the column holds: a number, a time, or else a key or a label."""
+    """The name of a column to read, which knows what the column holds: a number, a time, a slice, or else a key or a label."""
 
     holds = "key"
 
@@ -62,7 +62,7 @@ class Argument:
     format: str | None = None  # for a table: a family of files that it may also be, as `files.FORMATS` reads them
     moves_to: str | None = None  # for a column: the table that holds it in place of the source, if that is given
     default_with: str | None = None  # the argument without which there is no default
-    holds: str = "key"  # for a column: "number" or "time", if a text file may spell those in its own way
+    holds: str = "key"  # for a column: "number", "time" or "slice", as a text file may spell those in its own way
     positional: bool = False  # Python takes it by position, as it does a required one
     internal: bool = False  # only another step gives it
 

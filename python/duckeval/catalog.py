@@ -207,6 +207,8 @@ class Step:
 
     def columns_read(self, values: Mapping[str, Any]) -> list[str]:
         """The source's columns that these values name, a wrapped step's included."""
+        if self.finishes:
+            return list(values.get("by") or ())
         if self.finds_columns or self.reader(values).finds_columns:
             return []
         names: list[str] = list(self.fixed_columns)

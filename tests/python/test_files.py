@@ -79,12 +79,14 @@ def test_an_error_names_the_option_that_settles_it(tmp_path, content, message, r
     ("content", "message"),
     [
         (CLEAN + "Total,998.75,998.75\n", 'marked "Total"'),
+        ("y;guess;other\n1.250;2.125;0,5\n", "--decimal"),
+        ('y\tguess\tnote\n1\t2\t"hi\n3\t5\tb\n4\t4\tbye"\n', "one row of several lines"),
         ("y,guess,y\n1,2,3\n", 'two columns are called "y"'),
         ("y,guess\n1,0,5\n2,0,7\n", "line 2 has 3 fields"),
         ("y;guess\n" + "1,5;2,5\n" * 40_000 + "1.5;2\n", "holds 1.5"),
         ("y,guess\n" + "1,2\n" * 80_000 + '"1,5",2\n', "give the decimal mark"),
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_what_would_be_misread_is_refused(tmp_path, content, message):
     with pytest.raises(duckeval.InputError, match=message):
@@ -148,3 +150,31 @@ def test_workbooks(tmp_path):
     with pytest.raises(duckeval.InputError, match="May, June .* --sheet"):
         duckeval.regression_metrics(path, **ROLES)
     assert duckeval.regression_metrics(path, **ROLES, sheet="June", missing="drop")["rows"] == [2]
+
+
+@pytest.mark.parametrize(
+    ("content", "arguments", "mae"),
+    [
+        ('y,guess,ids\n1.250,2.125,"1,2"\n', {}, 0.875),
+        ("y,guess,note\n1,2,part\n3,5,none\n9,9,total\n", {}, 1),
+        (CLEAN + "Total,998.75,998.75\n", {"where": "town <> 'Total'"}, MAE),
+        ("y,guess,g\n1,2,10%\n3,5,20%\n", {"where": "g = '10%'"}, 1),
+        ("y, guess, g\n1, 2, a\n3, 5, b\n", {"where": "g = 'b'"}, 2),
+        ("y,guess,t\n1,2,01/02/2024\n3,5,02/04/2024\n", {"where": "month(t) = 2", "date_format": "%m/%d/%Y"}, 2),
+        ("y,guess,g\n" + "1,2,a\n" * 60_000 + "1,2,a \n", {"by": "g"}, 1),
+    ],
+    ids=range(7),
+)
+def test_other_columns_change_no_number(tmp_path, content, arguments, mae):
+    assert_has(duckeval.regression_metrics(saved(tmp_path, content), **ROLES, **arguments).row(), mae=mae)
+
+
+def test_numbers_keep_one_spelling_across_files_and_their_value_in_workbooks(tmp_path):
+    saved(tmp_path, "y;guess\n1,5;2,5\n"), saved(tmp_path, "y;guess\n1.000;2.000\n", "b.csv")
+    assert_has(duckeval.regression_metrics(tmp_path / "*.csv", **ROLES).row(), mae=500.5)
+    pd.DataFrame({"y": [1.234], "guess": ["1,5"]}).to_excel(tmp_path / "a.xlsx", index=False)
+    assert_has(duckeval.regression_metrics(tmp_path / "a.xlsx", **ROLES, decimal=",").row(), mae=0.266)
+
+
+def test_labels_that_are_punctuation_are_rows(tmp_path):
+    assert duckeval.classification_metrics(saved(tmp_path, "y\tguess\na\ta\n,\t,\n;\t|\n"), **ROLES)["rows"] == [3]

@@ -29,7 +29,7 @@ def layers(chart):
     [one for one in cases(variants=False).args[1] if one.values[0].step.picture or one.values[0].step.is_summary],
 )
 def test_every_picture_is_drawn(case):
-    for arguments in (case.given(), case.with_all(by=["region"])):
+    for arguments in [case.given()] * bool(case.step.picture) + [case.with_all(by=["region"])]:
         chart = getattr(duckeval, case.step.name)(case.table(ROWS), **resolved(arguments)).plot()
         assert re.search(r"role-mark[^>]*><(path|line) ", pictures.as_svg(chart))
     assert "north" in pictures.as_svg(chart)

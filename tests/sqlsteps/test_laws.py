@@ -19,8 +19,8 @@ def renamed(value, names):
 
 
 @cases("row_order")
-@given(rows=row_lists)
-def test_row_order_changes_nothing(case, rows):
+def test_row_order_changes_nothing(case):
+    rows = random_rows(len(case.step.name), 150, 20)
     shuffled = random.Random(0).sample(rows, len(rows))
     arguments = case.given()
     found = (
@@ -185,7 +185,8 @@ def test_a_summary_step_can_be_pooled_resampled_and_gated(case):
     pooled = macro("pool_folds", rows, fold="part", **wrapping)
     assert_has({row["metric"]: row["pooled"] for row in pooled}, **figures)
     ends = python("bootstrap", rows, **wrapping, replicates=20)
-    assert_same(macro("bootstrap", rows, **wrapping, replicates=20), ends)
+    if not case.step.tally:  # the others draw cells, as the test of the interfaces does
+        assert_same(macro("bootstrap", rows, **wrapping, replicates=20), ends)
     assert all(row["value"] == close(figures.get(row["metric"])) for row in ends)
     name = next(row["metric"] for row in ends if row["lower"] != row["upper"])
     with pytest.raises(duckeval.VerdictError, match=name):

@@ -24,6 +24,9 @@ def figures(result: Result, metrics: str | Sequence[str] = ()) -> Chart:
         name for name in result.columns if name not in result.keys and any(row[name] is not None for row in result)
     ]
     directed = [one for one in result.step.columns if one.better and not one.count and one.name in measured]
+    for name in checked(result, metrics, [name for name in result.columns if name not in result.keys]):
+        if name not in measured:
+            raise InputError(f"{result.step.name}: {name} is undefined (NULL) throughout, so there is nothing to draw.")
     names = checked(result, metrics, measured) or [one.name for one in directed][: MOST_PANELS if result.by else 12]
     names = names or [name for name in measured if isinstance(result[name][0], float) and name != "n"][:1]
     if not names:

@@ -3,15 +3,16 @@
 import glob
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from .. import files
 from ..errors import InputError
-from ..quoting import literal, literals
+from ..quoting import identifier, literal, literals
 from ..session import Session
 from ..templates import Table
-from .layout import Layout, layout_of, tidied
+from .layout import Layout, check, layout_of, tidied
 from .spelling import conversions
 from .workbooks import as_text
 
@@ -38,20 +39,29 @@ def spooled(session: Session, name: str) -> str:
 
 def text_table(session: Session, paths: Sequence[Path], wanted: Sequence[str], where: str | None) -> Table:
     """Text files or workbooks as one table, whose columns are matched by name."""
-    groups: dict[tuple[str, str], list[str]] = {}
+    layouts: dict[Path, Layout] = {}
+    typed = files.is_workbook(str(paths[0]))
     for path in paths:
-        try:
-            if files.is_workbook(str(path)):
-                text = tidied(session, as_text(session, path, wanted), None)
-            else:
-                text = tidied(session, path, session.reading.encoding)
-            layout = layout_of(text, wanted)
-            casts = conversions(session, layout, wanted, where)
-        except InputError as error:
-            raise session.renaming(InputError(f'{session.task}: "{path}": {error}')) from None
-        groups.setdefault((layout.options, casts), []).append(glob.escape(str(text)))
+        with _naming(session, path):
+            text = as_text(session, path, wanted) if typed else path
+            text = tidied(session, text, None if typed else session.reading.encoding)
+            layouts[text] = layout_of(text, wanted)
+            check(layouts[text], wanted, where)
         if len(paths) > 1:
-            _check_wanted(session, path, layout, wanted)
+            _check_wanted(session, path, layouts[text], wanted)
+    with _naming(session, paths[0]):
+        converted = conversions(session, list(layouts.values()), wanted, where, typed)
+    groups: dict[tuple[str, str], list[str]] = {}
+    for text, layout in layouts.items():
+        own = {name.lower(): name for name in reversed(layout.names) if name.lower() in converted}
+        casts = ", ".join(f"{converted[key]} AS {identifier(name)}" for key, name in own.items())
+        # Where a condition has the types guessed, a column that is converted must still come as text.
+        texts = ", ".join(
+            f"{literal(name)}: 'VARCHAR'" for key, name in own.items() if not converted[key].startswith("cast_to_type")
+        )
+        groups.setdefault((layout.options + f", types = {{{texts}}}" * bool(texts), casts), []).append(
+            glob.escape(str(text))
+        )
     tables = []
     for (options, casts), names in groups.items():
         read = (
@@ -61,6 +71,14 @@ def text_table(session: Session, paths: Sequence[Path], wanted: Sequence[str], w
         )
         tables.append(Table(f"(SELECT * REPLACE ({casts}) FROM {read} AS src)" if casts else read, costly=True))
     return files.stacked(tables)
+
+
+@contextmanager
+def _naming(session: Session, path: Path) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise session.renaming(InputError(f'{session.task}: "{path}": {error}')) from None
 
 
 def _check_wanted(session: Session, path: Path, layout: Layout, wanted: Sequence[str]) -> None:

@@ -2,10 +2,11 @@
 
 import csv
 import io
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -20,7 +21,7 @@ DELIMITERS = ",;\t|"
 SAMPLE_SIZE = 1 << 18  # characters that are looked at. Larger files are made by programs, and are regular
 MOST_TITLE_LINES = 50
 # Lines that hold no row: spaces, bare separators, or the fence of a Markdown block.
-NO_ROW = re.compile(r'(?:[ \t,;|]|"")+|```\w*')
+NO_ROW = re.compile("|".join([*(f'(?:[ {mark}]|"")+' for mark in DELIMITERS), r"```\w*"]))
 TOTAL = re.compile(r"(grand )?totals?:?", re.I)
 
 
@@ -30,7 +31,9 @@ class Layout:
     skip: int  # lines above the header
     names: list[str]
     rows: list[list[str]]  # the first of them
-    text: str  # those rows as they are written
+    last: list[str]
+    text: str  # the first rows as they are written
+    is_whole: bool  # they are all the rows
     names_rows: bool = False  # each row starts with a name that the header lacks, as R writes them
 
     @property
@@ -130,8 +133,18 @@ def layout_of(path: Path, wanted: Sequence[str]) -> Layout:
     names_rows = (
         bool(rows) and all(len(row) == len(names) + 1 for row in rows) and _are_row_names(rows, lines[skip + 1])
     )
-    layout = Layout(delimiter, skip, ["row"] * names_rows + names, rows, head, names_rows)
-    _check(layout, wanted, [fields for _, fields in records(delimiter, tail.splitlines()[-9:])][-1:])
+    ends = [fields for _, fields in records(delimiter, lines[skip:] if tail == head else tail.splitlines()[-9:])]
+    last = ends[-1] if ends and rows[1:] and len(ends[-1]) == len(rows[0]) else []
+    layout = Layout(
+        delimiter,
+        skip,
+        ["row"] * names_rows + names,
+        rows,
+        last,
+        head,
+        tail == head and len(rows) + 1 == len(ends),
+        names_rows,
+    )
     if not all(len(row) == len(layout.names) for row in rows):
         start, fields = next(
             one for one in records(delimiter, lines) if one[0] > skip and len(one[1]) != len(layout.names)
@@ -148,10 +161,31 @@ def _are_row_names(rows: Sequence[Sequence[str]], line: str) -> bool:
     return line.startswith('"') and len({row[0] for row in rows}) == len(rows)
 
 
-def _check(layout: Layout, wanted: Sequence[str], last: Sequence[Sequence[str]]) -> None:
+def check(layout: Layout, wanted: Sequence[str], where: str | None) -> None:
+    """Refuse what DuckDB would read without a word, and wrongly."""
     for name in wanted:
         if layout.names.count(name) > 1:
             raise InputError(f'two columns are called "{name}". Use "{name}_1" for the second, or rename the first.')
-    for place, field in enumerate(last[0] if last and layout.rows[1:] else ()):
-        if TOTAL.fullmatch(field) and all(row[place : place + 1] != [field] for row in layout.rows[:-1]):
-            raise InputError(f'its last row is marked "{field}", and would be scored as a prediction. Remove that row.')
+    marks = [field for field in layout.last if TOTAL.fullmatch(field) and field.lower() not in (where or "").lower()]
+    if marks and _sums_up(layout):
+        raise InputError(
+            f'its last row is marked "{marks[0]}", and would be scored as a prediction. Remove it, or filter it out.'
+        )
+    for field in (field for row in layout.rows for field in row if "\n" in field):
+        if field.count(layout.delimiter) == field.count("\n") * (len(layout.names) - 1) and layout.delimiter == "\t":
+            raise InputError(
+                f"the quote before {field[:30]!r} would make one row of several lines. Save the file with its quotes escaped."
+            )
+
+
+def _sums_up(layout: Layout) -> bool:
+    """Whether the last row has gaps that the first has not, or a number that is the sum of those above it."""
+    if not layout.is_whole or any(above and not own for above, own in zip(layout.rows[0], layout.last, strict=False)):
+        return True
+    for *above, own in zip(*layout.rows, strict=False):
+        with suppress(ValueError):
+            if math.isclose(
+                sum(float(one.replace(",", ".")) for one in above), float(own.replace(",", ".")), rel_tol=1e-3
+            ):
+                return True
+    return False
