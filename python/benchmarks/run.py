@@ -10,7 +10,6 @@ import os
 import platform
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -208,29 +207,12 @@ def small_tables() -> None:
         print(f"| `{step}` | {seconds * 1000:.0f} |", flush=True)
 
 
-def beyond_memory(folder: Path, parquet: Callable[[str], str]) -> None:
-    """Ten times the rows: ten copies of the file, each with its scores shifted a little, so that none repeats."""
-    large = folder / "large.parquet"
-    copies = f"SELECT y, p * (1 - copy * 1e-9) AS p FROM range(10) AS t(copy), '{parquet('scores')}'"
-    duckdb.sql(f"COPY ({copies}) TO '{large}' (COMPRESSION zstd)")
-    print("\n| command | rows | seconds | peak resident, GB |\n|---|--:|--:|--:|")
-    limited, resampled = "binary-metrics --memory-limit=1GB", "bootstrap --step=binary_metrics --replicates=1000"
-    for words, path in ((limited, parquet("scores")), (limited, large), (resampled, parquet("scores"))):
-        command = [PROGRAMS / "duckeval", *words.split(), path, "--actual=y", "--score=p"]
-        # A child's peak counts what it inherited, so a small process stands between.
-        measure = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], check=True); print(r.getrusage(-1).ru_maxrss)"
-        start = time.perf_counter()
-        kilobytes = int(output_of(sys.executable, "-c", measure, *command).split()[-1])
-        rows = duckdb.sql(f"SELECT count(*) FROM '{path}'").fetchall()[0][0]
-        print(f"| `{words}` | {rows:,} | {time.perf_counter() - start:.1f} | {kilobytes / 1e6:.2f} |", flush=True)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "words",
         nargs="*",
-        help="peers, deciding, validating, kinds, vision, interface, cold, small, memory, or any words of a row",
+        help="peers, deciding, validating, kinds, vision, interface, cold, small, or any words of a row",
     )
     parser.add_argument("--rows", type=int, default=10_000_000)
     parser.add_argument("--repeats", type=int, default=3, help="0 only compares the answers")
@@ -259,8 +241,6 @@ def main() -> None:
             hold(contest, options.repeats)
         if wanted("small"):
             small_tables()
-        if wanted("memory"):
-            beyond_memory(Path(name), parquet)
 
 
 if __name__ == "__main__":
