@@ -37,7 +37,16 @@ def open_source(
         table = open_source(session, source.to_arrow(), wanted, whole=whole, where=where)
         return dataclasses.replace(table, like=source.like)
     if isinstance(source, list | tuple) and source and all(isinstance(one, str | os.PathLike) for one in source):
-        return files.stacked([open_source(session, one, wanted, where=where, format=format) for one in source])
+        names = list(map(os.fspath, source))
+        # Text files are read together, so that their numbers and dates have one spelling.
+        texts = [name for name in names if not format and files.is_text_file(name) and files.matches(name)]
+        tables = [open_source(session, name, wanted, where=where, format=format) for name in names if name not in texts]
+        if texts:
+            paths = [path for name in texts for path in sorted(files.matches(name))]
+            tables.insert(
+                0, open_source(session, reading.text_table(session, paths, wanted, where), wanted, where=where)
+            )
+        return files.stacked(tables)
     if isinstance(source, Table):
         table = source
         check_columns(session, wanted, session.columns(table))

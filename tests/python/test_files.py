@@ -172,6 +172,7 @@ def test_other_columns_change_no_number(tmp_path, content, arguments, mae):
 def test_numbers_keep_one_spelling_across_files_and_their_value_in_workbooks(tmp_path):
     saved(tmp_path, "y;guess\n1,5;2,5\n"), saved(tmp_path, "y;guess\n1.000;2.000\n", "b.csv")
     assert_has(duckeval.regression_metrics(tmp_path / "*.csv", **ROLES).row(), mae=500.5)
+    assert_has(duckeval.regression_metrics([tmp_path / "a.csv", tmp_path / "b.csv"], **ROLES).row(), mae=500.5)
     pd.DataFrame({"y": [1.234], "guess": ["1,5"]}).to_excel(tmp_path / "a.xlsx", index=False)
     assert_has(duckeval.regression_metrics(tmp_path / "a.xlsx", **ROLES, decimal=",").row(), mae=0.266)
 
