@@ -316,3 +316,9 @@ def test_an_interval_holds_its_own_value():
     found = pd.concat([truth, truth.assign(y=50), truth.assign(y=90)]).assign(score=random.random(900))
     row = next(iter(duckeval.bootstrap(found, "detection_metrics", truth=truth, replicates=100)))
     assert row["lower"] + 0.01 < row["value"] < row["upper"] - 0.01
+
+
+def test_box_iou():
+    """Two boxes of 200 share 50."""
+    [row] = query("SELECT box_iou([0, 0, 20, 10], [10, 5, 20, 10]) AS near, box_iou([0, 0, 1, 1], [5, 5, 1, 1]) AS far")
+    assert_has(row, near=50 / 350, far=0)

@@ -156,6 +156,7 @@ def test_trec_files(tmp_path):
     assert_same(list(duckeval.ranking_metrics(run, judgments=qrels)), expected)
     assert_same(query(f"FROM ranking_metrics('{run}', judgments := '{qrels}')"), expected)
     assert_same(list(duckeval.evaluate(run, judgments=qrels)["ranking_metrics"]), expected)
+    assert len(query(f"FROM read_trec('{run}')")) == len(results)
     qrels.write_text("query,item,relevance\n")
     with pytest.raises(duckeval.InputError, match="read as a TREC file"):
         duckeval.ranking_metrics(run, judgments=qrels)

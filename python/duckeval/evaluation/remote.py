@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from .. import catalog, spark
+from .. import catalog, files, spark
 from ..catalog import Step
 from ..errors import InputError
 from ..result import Result
@@ -50,7 +50,7 @@ class RemoteChain(Chain):
         if self._tally is None:
             maker, made = spark.tally_for(step, self.values, bool(self.values["binned"]))
             cells = spark.tally(self.session, maker, self._frame, made, self._where).to_arrow()
-            self._tally = self.table = replace(self.session.register(cells), is_small=len(cells) < 50_000)
+            self._tally = self.table = replace(self.session.register(cells), is_small=len(cells) < files.SMALL_ROWS)
         finisher, finishing = spark.finishing_of(step, values)
         self.results[name] = execute(self.session, finisher, self._tally, finishing)
         return self.results[name]
