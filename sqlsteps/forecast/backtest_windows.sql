@@ -28,7 +28,7 @@ split = { meaning = "train or test." }
 horizon = { meaning = "For a test row: how many of its series' times it is past the cutoff." }
 */
 WITH
-duckeval_source AS MATERIALIZED (SELECT *, row_number() OVER () AS duckeval_place FROM {{ source }}),
+duckeval_source AS NOT MATERIALIZED (FROM {{ source }}),
 
 -- In order: horizon, stride, gap, and the least that a window trains on.
 spans AS MATERIALIZED (
@@ -44,11 +44,13 @@ spans AS MATERIALIZED (
         END AS in_rows
 ),
 
+-- Each row travels whole: joining it back at the end would take more memory.
 timed_rows AS MATERIALIZED (
     SELECT *, dense_rank() OVER (PARTITION BY series ORDER BY moment ASC) AS step, if((SELECT in_rows FROM spans), step, moment) AS place
     FROM (
         SELECT
-            duckeval_place, {% if series %}src.{{ series }}{% else %}1{% endif %} AS series, src.{{ time }} AS raw_time, moment_of(src.{{ time }}) AS moment
+            struct_pack(UNPACK(COLUMNS(*))) AS whole_row, row_number() OVER () AS arrival,
+            {% if series %}src.{{ series }}{% else %}1{% endif %} AS series, src.{{ time }} AS raw_time, moment_of(src.{{ time }}) AS moment
         FROM duckeval_source AS src
     )
 ),
@@ -97,8 +99,8 @@ edges AS MATERIALIZED (
     WHERE ends[4] >= if(in_rows, 0, first_moment - (SELECT coalesce(min(moment) - min(first_moment), 0) FROM timed_rows, row_guard WHERE moment > first_moment))
 ),
 
-windowed AS MATERIALIZED (
-    SELECT duckeval_place, timed_rows.series, back, step, moment, raw_time, train_to, place <= train_to AS trains, place > test_from AS tests
+windowed AS NOT MATERIALIZED (
+    SELECT whole_row, arrival, timed_rows.series, back, step, moment, raw_time, train_to, place <= train_to AS trains, place > test_from AS tests
     FROM timed_rows
     JOIN edges ON timed_rows.series = edges.series AND place > train_from AND place <= test_to
 ),
@@ -119,7 +121,7 @@ cutoffs AS MATERIALIZED (
 ),
 
 result AS MATERIALIZED (
-    SELECT duckeval_place, turn, moment, "window", cutoff, if(trains, 'train', 'test') AS split, CASE WHEN tests THEN step - last_step END AS horizon
+    SELECT whole_row, arrival, turn, moment, "window", cutoff, if(trains, 'train', 'test') AS split, CASE WHEN tests THEN step - last_step END AS horizon
     FROM windowed
     JOIN (SELECT unnest(list(cutoffs), max_depth := 2) FROM cutoffs) USING (series, back)
     WHERE trains OR tests
@@ -144,18 +146,12 @@ verdict AS (
         FROM result
         GROUP BY turn, cutoff
     )
-),
-
--- Counted before they are sorted, so that the join has given back its memory by then.
-joined AS MATERIALIZED (
-    SELECT duckeval_source.*, result."window", result.cutoff, result.split, result.horizon, result.turn AS duckeval_turn, result.moment AS duckeval_moment
-    FROM duckeval_source JOIN result USING (duckeval_place)
 )
 
-SELECT * EXCLUDE (duckeval_place, duckeval_turn, duckeval_moment)
-FROM joined
-WHERE (SELECT verdict = 'as expected' FROM verdict) AND (SELECT count(*) > 0 FROM joined)
-ORDER BY duckeval_turn ASC, duckeval_moment ASC, duckeval_place ASC
+SELECT unnest(result.whole_row), result."window", result.cutoff, result.split, result.horizon
+FROM result
+WHERE (SELECT verdict = 'as expected' FROM verdict)
+ORDER BY result.turn ASC, result.moment ASC, result.arrival ASC
 
 /*
 [example]
