@@ -99,15 +99,9 @@ edges AS MATERIALIZED (
     WHERE ends[4] >= if(in_rows, 0, first_moment - (SELECT coalesce(min(moment) - min(first_moment), 0) FROM timed_rows, row_guard WHERE moment > first_moment))
 ),
 
-windowed AS NOT MATERIALIZED (
-    SELECT whole_row, arrival, timed_rows.series, back, step, moment, raw_time, train_to, place <= train_to AS trains, place > test_from AS tests
-    FROM timed_rows
-    JOIN edges ON timed_rows.series = edges.series AND place > train_from AND place <= test_to
-),
-
 cutoffs AS MATERIALIZED (
     SELECT
-        series, back, dense_rank() OVER (ORDER BY back DESC) AS "window",
+        series, train_from, train_to, test_from, test_to, dense_rank() OVER (ORDER BY back DESC) AS "window",
         row_number() OVER (ORDER BY back DESC, series ASC)::INTEGER AS turn,
         max(step) FILTER (trains) AS last_step,
         if((SELECT in_rows FROM spans), arg_max(raw_time, moment) FILTER (trains), cast_to_type(
@@ -115,16 +109,21 @@ cutoffs AS MATERIALIZED (
                 || if(typeof(any_value(raw_time)) = 'TIMESTAMP WITH TIME ZONE', '+00', '') END, any_value(raw_time)
         )) AS cutoff,
         count(*) FILTER (trains OR tests) AS row_count
-    FROM windowed
-    GROUP BY series, back, train_to
+    FROM (
+        SELECT *, place <= train_to AS trains, place > test_from AS tests
+        FROM timed_rows
+        JOIN edges USING (series)
+        WHERE place > train_from AND place <= test_to
+    )
+    GROUP BY series, back, train_from, train_to, test_from, test_to
     HAVING bool_or(trains) AND bool_or(tests)
 ),
 
 result AS MATERIALIZED (
-    SELECT whole_row, arrival, turn, moment, "window", cutoff, if(trains, 'train', 'test') AS split, CASE WHEN tests THEN step - last_step END AS horizon
-    FROM windowed
-    JOIN (SELECT unnest(list(cutoffs), max_depth := 2) FROM cutoffs) USING (series, back)
-    WHERE trains OR tests
+    SELECT whole_row, arrival, turn, moment, "window", cutoff, if(place > test_from, 'test', 'train') AS split, CASE WHEN split = 'test' THEN step - last_step END AS horizon
+    FROM timed_rows
+    JOIN (SELECT unnest(list(cutoffs), max_depth := 2) FROM cutoffs) USING (series)
+    WHERE place > train_from AND place <= test_to AND (place <= train_to OR place > test_from)
 ),
 
 verdict AS (
