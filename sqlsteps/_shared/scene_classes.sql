@@ -49,7 +49,7 @@ objects AS MATERIALIZED (
 
 -- Tied scores take their turns by id, or else by row.
 placed AS NOT MATERIALIZED (
-    SELECT place AS detection, image, part, class, score, coalesce(TRY_CAST(id AS DOUBLE), place) AS turn, x, y, w, h, is_crowded
+    SELECT place AS detection, id, image, part, class, score, coalesce(TRY_CAST(id AS DOUBLE), place) AS turn, x, y, w, h, is_crowded
     FROM input_rows
     JOIN (SELECT image_key, image, part, row_count > {{ max_detections }} AS is_crowded FROM images) USING (image_key)
     JOIN (SELECT label, class FROM spellings JOIN categories USING (key) WHERE NOT is_named) USING (label)

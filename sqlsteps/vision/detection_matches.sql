@@ -37,54 +37,69 @@ WITH
 
 {% include "scene_matches.sql" %}
 
-outcomes AS MATERIALIZED (
-    SELECT detections.* EXCLUDE (x, y, w, h), object, iou, CASE
-        WHEN NOT is_kept THEN 'dropped' WHEN NOT is_trained THEN 'untrained' WHEN is_hit THEN 'hit' WHEN NOT is_hit THEN 'crowd' ELSE 'false alarm'
-    END AS outcome
-    FROM detections
+paired AS MATERIALIZED (
+    SELECT detection, object, is_hit, iou, objects.id AS object_id
+    FROM matches
+    JOIN overlaps_enough USING (detection, object)
     JOIN categories USING (class)
-    LEFT JOIN (SELECT detection, object, is_hit, iou FROM matches JOIN overlaps_enough USING (detection, object) JOIN categories USING (class) WHERE is_trained) USING (detection)
+    JOIN (SELECT object, id FROM objects) AS objects USING (object)
+    WHERE is_trained
 ),
 
-missed AS MATERIALIZED (SELECT object, image, part, class FROM wanted ANTI JOIN outcomes USING (object)),
+missed AS MATERIALIZED (SELECT object, id AS object_id, image, part, class FROM objects ANTI JOIN paired USING (object) WHERE NOT is_crowd),
 
--- What is left over is matched once more, across classes.
+-- What is left over is matched once more, across classes. Most images have such pairs, and lists of them could not spill to disk.
+-- So it goes by rounds: a pair is settled when the object is the detection's best, and no earlier detection still wants it.
 confusions AS MATERIALIZED (
-    FROM (
-        SELECT unnest(list(detection ORDER BY score DESC, turn ASC, detection ASC)) AS detection, unnest(greedy_picks(list(wishes ORDER BY score DESC, turn ASC, detection ASC))) AS object
-        FROM (SELECT detection, list(object ORDER BY iou DESC, object DESC) AS wishes FROM overlaps_enough SEMI JOIN missed USING (object) GROUP BY detection)
-        JOIN (SELECT * EXCLUDE (object) FROM outcomes WHERE outcome = 'false alarm') USING (detection)
-        GROUP BY image
+    WITH RECURSIVE rounds AS (
+        SELECT detection, object, class, score, turn, iou, false AS is_settled
+        FROM overlaps_enough
+        SEMI JOIN missed USING (object)
+        ANTI JOIN paired USING (detection)
+        WHERE class IN (SELECT class FROM categories WHERE is_trained)
+        UNION ALL
+        SELECT * REPLACE (
+            row_number() OVER (PARTITION BY object ORDER BY score DESC, turn ASC, detection ASC) = 1
+            AND row_number() OVER (PARTITION BY detection ORDER BY iou DESC, object DESC) = 1 AS is_settled
+        )
+        FROM rounds
+        ANTI JOIN (FROM rounds WHERE is_settled) USING (object)
+        ANTI JOIN (FROM rounds WHERE is_settled) USING (detection)
     )
-    WHERE object IS NOT NULL
+    SELECT detection, object, name AS other FROM rounds JOIN categories USING (class) WHERE is_settled
+),
+
+outcomes AS (
+    SELECT detection, id, image, part, class, score, turn, object, object_id, iou, other, CASE
+        WHEN NOT is_kept THEN 'dropped' WHEN NOT is_trained THEN 'untrained' WHEN is_hit THEN 'hit' WHEN NOT is_hit THEN 'crowd' ELSE 'false alarm'
+    END AS outcome, outcome IN ('hit', 'false alarm') AS is_scored
+    FROM detections
+    JOIN categories USING (class)
+    LEFT JOIN (FROM paired UNION ALL BY NAME SELECT detection, other FROM confusions) USING (detection)
+),
+
+traced AS (
+    SELECT
+        *, count(CASE WHEN outcome = 'hit' THEN 1 END) OVER downwards AS hits,
+        CASE WHEN is_scored THEN precision_of(hits, row_number() OVER downwards - hits) END AS "precision"
+    FROM outcomes
+    WINDOW downwards AS (PARTITION BY part, class, is_scored ORDER BY score DESC, image ASC, turn ASC, detection ASC ROWS UNBOUNDED PRECEDING)
 ),
 
 slices AS MATERIALIZED (SELECT part AS slice, {{ by | each('any_value(by_{i}) AS by_{i}, ', '') }}sum(dropped)::BIGINT AS dropped FROM images GROUP BY part),
 
 result AS MATERIALIZED (
     SELECT
-        rows.* REPLACE (coalesce(found.id::VARCHAR, detection::VARCHAR) AS detection, coalesce(own.id::VARCHAR, object::VARCHAR) AS object),
-        rows.part AS slice, image_key AS image_id, key AS category_id, categories.name AS category, object AS object_place,
+        part AS slice, image, class, turn, object AS object_place, outcome, score, iou, "precision",
+        image_key AS image_id, key AS category_id, categories.name AS category,
+        coalesce(id::VARCHAR, detection::VARCHAR) AS detection, coalesce(object_id::VARCHAR, object::VARCHAR) AS object,
+        CASE WHEN is_scored THEN safe_ratio(hits, support) END AS recall,
         CASE WHEN outcome IN ('hit', 'missed') THEN categories.name WHEN outcome = 'false alarm' AND other IS NULL THEN '(background)' END AS actual,
         CASE WHEN outcome = 'missed' THEN coalesce(other, '(background)') WHEN actual IS NOT NULL THEN categories.name END AS predicted
-    FROM (
-        SELECT
-            outcomes.*, CASE WHEN confusions.object IS NOT NULL THEN 'counted with its object' END AS other,
-            CASE WHEN outcome IN ('hit', 'false alarm') THEN precision_of(count_if(outcome = 'hit') OVER downwards, count_if(outcome = 'false alarm') OVER downwards) END AS "precision",
-            CASE WHEN outcome IN ('hit', 'false alarm') THEN safe_ratio(count_if(outcome = 'hit') OVER downwards, support) END AS recall
-        FROM outcomes
-        LEFT JOIN confusions USING (detection)
-        LEFT JOIN (SELECT part, class, count(*) AS support FROM wanted GROUP BY ALL) USING (part, class)
-        WINDOW downwards AS (PARTITION BY part, class ORDER BY score DESC, image ASC, turn ASC, detection ASC ROWS UNBOUNDED PRECEDING)
-        UNION ALL BY NAME
-        SELECT missed.*, 'missed' AS outcome, other
-        FROM missed
-        LEFT JOIN (SELECT object, name AS other FROM confusions JOIN detections USING (detection) JOIN categories USING (class)) USING (object)
-    ) AS rows
+    FROM (FROM traced UNION ALL BY NAME SELECT missed.*, 'missed' AS outcome, other FROM missed LEFT JOIN confusions USING (object))
     JOIN (SELECT image, image_key FROM images) USING (image)
     JOIN categories USING (class)
-    LEFT JOIN (SELECT place, id FROM duckeval_detections) AS found ON found.place = detection
-    LEFT JOIN (SELECT place, id FROM duckeval_truth) AS own ON own.place = object
+    LEFT JOIN (SELECT part, class, count(*) AS support FROM wanted GROUP BY ALL) USING (part, class)
 ),
 
 verdict AS (
