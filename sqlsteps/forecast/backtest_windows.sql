@@ -119,23 +119,26 @@ cutoffs AS MATERIALIZED (
     HAVING bool_or(trains) AND bool_or(tests)
 ),
 
+length_guard AS (
+    SELECT CASE WHEN count(*) = 0 THEN true ELSE error(concat(
+        'input: backtest_windows: {% if series %}', count(*), ' series, such as ', min(series), ', are{% else %}the data is{% endif %} too short for even one window. ',
+        'Use a shorter horizon, size or min_size{% if series %}, or filter them out{% endif %}.'
+    )) END AS passed
+    FROM extents
+    ANTI JOIN cutoffs USING (series)
+),
+
 result AS MATERIALIZED (
     SELECT whole_row, arrival, turn, moment, "window", cutoff, if(place > test_from, 'test', 'train') AS split, CASE WHEN split = 'test' THEN step - last_step END AS horizon
     FROM timed_rows
-    JOIN (SELECT unnest(list(cutoffs), max_depth := 2) FROM cutoffs) USING (series)
+    JOIN cutoffs USING (series)
     WHERE place > train_from AND place <= test_to AND (place <= train_to OR place > test_from)
 ),
 
 verdict AS (
     SELECT CASE
         WHEN (SELECT last_moment FROM row_guard) IS NULL THEN NULL
-        WHEN EXISTS (FROM extents ANTI JOIN cutoffs USING (series)) THEN error((
-            SELECT concat(
-                'input: backtest_windows: {% if series %}', count(*), ' series, such as ', min(series), ', are{% else %}the data is{% endif %} too short for even one window. ',
-                'Use a shorter horizon, size or min_size{% if series %}, or filter them out{% endif %}.'
-            )
-            FROM extents ANTI JOIN cutoffs USING (series)
-        ))
+        WHEN NOT (SELECT passed FROM length_guard) THEN NULL
         WHEN always_true(last_trained <= moment_of(cutoff) AND moment_of(cutoff) < first_tested)
             AND sum(size) = (SELECT sum(row_count) FROM cutoffs) THEN 'as expected'
         ELSE error('verdict: backtest_windows: a window lacks a row, or its cutoff does not lie between its training and its test rows')
