@@ -267,17 +267,14 @@ class Step:
 
 
 @cache
-def _shared(name: str) -> dict[str, dict[str, Any]]:
+def shared(name: str) -> dict[str, Any]:
+    """The arguments, the sets of columns or the settings that all steps draw on."""
     return tomllib.loads((STEP_FOLDER / "_shared" / f"{name}.toml").read_text(encoding="utf-8"))
-
-
-def vocabulary() -> dict[str, dict[str, Any]]:
-    return _shared("arguments")
 
 
 def argument(name: str, like: str | None = None, **fields: Any) -> Argument:
     """An argument from the shared vocabulary, with these fields changed."""
-    return Argument(name, **{**vocabulary().get(like or name, {}), **fields})
+    return Argument(name, **{**shared("arguments").get(like or name, {}), **fields})
 
 
 def parse(path: Path) -> Step:
@@ -288,11 +285,12 @@ def parse(path: Path) -> Step:
         header = tomllib.loads(parts["header"] + (parts["example"] or ""))
         own = header.pop("arguments", {})
         example = header.pop("example", None)
+        takes = header.pop("takes") + ["merged"] * ("tally" in header)  # by which from_tally gives it a tally
         return Step(
             name=path.stem,
             family=path.parent.name,
             template=parts["query"],
-            arguments={name: argument(name, **own.get(name, {})) for name in header.pop("takes")},
+            arguments={name: argument(name, **own.get(name, {})) for name in takes},
             own_columns=tuple(_columns(header.pop("columns"))),
             example=example and Example(**example),
             **header,
@@ -311,8 +309,8 @@ def _columns(entries: dict[str, Any]) -> Iterator[Column]:
     for name, fields in entries.items():
         if name != "like":
             yield Column(name, **fields)
-        elif fields in _shared("columns"):
-            yield from _columns(_shared("columns")[fields])
+        elif fields in shared("columns"):
+            yield from _columns(shared("columns")[fields])
         else:
             yield from find(fields).own_columns
 

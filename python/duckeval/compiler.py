@@ -4,7 +4,7 @@ A substitution becomes `concat`, an `if` becomes `CASE`, and `each` becomes `lis
 """
 
 import string
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from jinja2 import nodes
@@ -12,7 +12,7 @@ from jinja2 import nodes
 from .catalog import Step
 from .errors import InputError
 from .quoting import identifier, literal, literals
-from .templates import AS_TEXT, ENVIRONMENT, SNIFFED, constants, whole_template
+from .templates import AS_TEXT, ENVIRONMENT, SNIFFED, constants, hashed, whole_template
 
 
 class Compiler:
@@ -111,12 +111,16 @@ class Compiler:
                 return f"duckeval_text(duckeval_name({self.value(name)}))"
             case nodes.Getattr(node=nodes.Name(name=name), attr="name"):
                 return f"duckeval_text({self.value(name)})"
+            case nodes.Getattr(node=nodes.Name(name="step"), attr="tally"):
+                return self.per_step({step.name: step.tally for step in self.step.wrappable})
             case nodes.Getattr(node=nodes.Name(name=name), attr="first"):
                 return f"duckeval_name(({self.value(name)})[1])"
             case nodes.Getattr(node=nodes.Name(name=name), attr="storage"):
                 return f"duckeval_storage({self.value(name)}, {self.format(name)})"
             case nodes.Filter(name="each", node=nodes.Name(name=name)):
                 return self.each(name, *(argument.as_const() for argument in node.args))
+            case nodes.Call(node=nodes.Name(name="hashed"), args=[table]):
+                return literal(hashed(table.as_const()))
             case nodes.Call(node=nodes.Name(name="wrapped"), args=[table, *by]):
                 return self.wrapped(table.as_const(), by, {one.key: one.value for one in node.kwargs})
         raise self.unsupported(node)
@@ -124,10 +128,13 @@ class Compiler:
     def format(self, name: str) -> str:
         """The format of a table argument. That of a wrapper's source is the wrapped step's."""
         if name == "source" and self.step.wraps:
-            formats = {step.name: step.source_format({}) for step in self.step.wrappable}
-            whens = " ".join(f"WHEN {literal(step)} THEN {literal(one)}" for step, one in formats.items() if one)
-            return f"CASE step {whens} END" if whens else "''"
+            return self.per_step({step.name: step.source_format({}) for step in self.step.wrappable})
         return literal(self.step.arguments[name].format or "")
+
+    def per_step(self, texts: Mapping[str, str | None]) -> str:
+        """The text that goes with the wrapped step."""
+        whens = " ".join(f"WHEN {literal(step)} THEN {literal(text)}" for step, text in texts.items() if text)
+        return f"CASE step {whens} END" if whens else "''"
 
     def value(self, name: str) -> str:
         """The argument of that name, or the one that it is an alias of."""

@@ -12,7 +12,7 @@ import jinja2
 
 from . import formulas
 from .arguments import Argument
-from .catalog import DROPPED, ROWS, STEP_FOLDER, Column, N, Step, all_steps, find, vocabulary
+from .catalog import DROPPED, ROWS, STEP_FOLDER, Column, N, Step, all_steps, find, shared
 from .errors import InputError
 from .quoting import identifier, literal, literals
 
@@ -121,6 +121,11 @@ def each(context: jinja2.runtime.Context, columns: Value, pattern: str, separato
     )
 
 
+def hashed(table: str) -> str:
+    """A small table, as the side of a join that is hashed. Passed through a list, it looks to the planner as small as it is."""
+    return f"(SELECT unnest(list(duckeval_row), max_depth := 2) FROM {table} AS duckeval_row)"
+
+
 ENVIRONMENT = jinja2.Environment(trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined)
 ENVIRONMENT.filters["each"] = each
 # Compiling a template takes as long as running it on a small table, so Jinja keeps the result in the temporary folder.
@@ -151,26 +156,16 @@ def constants(step: Step) -> dict[str, Any]:
         )
 
     return {
-        **dict.fromkeys(vocabulary().keys() - step.arguments.keys(), False),  # a fragment may ask about any argument
+        **dict.fromkeys(
+            shared("arguments").keys() - step.arguments.keys(), False
+        ),  # a fragment may ask about any argument
+        **shared("settings"),
         "metric_catalog": MetricCatalog(),
+        "hashed": hashed,
         "this": step.name,
         "is_summary": step.is_summary,
         "weighted_columns": select_list(""),
         "unweighted_columns": select_list("::BIGINT"),
-        "order": "",
-        "needs_probabilities": False,
-        "ranks_rows": False,
-        "counts_first": False,
-        "needs_finite": False,
-        "rereads": False,
-        "forecasts": False,
-        "may_be_empty": False,
-        "spans_scores": False,
-        "outcome": False,
-        "keeps_anchors": False,
-        "keeps_pairs": False,
-        "takes_no_ids": False,
-        "every_setting": False,
     }
 
 
@@ -184,9 +179,9 @@ def _compiled(step: Step, inline: bool) -> jinja2.Template:
 def render(step: Step, source: Table, values: Mapping[str, Any], *, inline: bool = False) -> str:
     """The step's statement for bound values. With `inline`, it needs no macro."""
 
-    def wrapped(table: str, *by: Value | str, **shared: Value | str) -> str:
+    def wrapped(table: str, *by: Value | str, **passed: Value | str) -> str:
         """Another step on one of this step's CTEs: the one in the `step` argument, with its `args`, unless named."""
-        given = {name: part.value if isinstance(part, Value) else part or None for name, part in shared.items()}
+        given = {name: part.value if isinstance(part, Value) else part or None for name, part in passed.items()}
         inner = find(str(given.pop("step"))) if "step" in given else find(values["step"])
         slices = [name for part in by for name in (part.names if isinstance(part, Value) else [part])]
         bound = inner.bind({**values.get("args", {}), **given, "by": slices})

@@ -1,9 +1,5 @@
 {# tally (by_1…, label, fault, row_count, weight, …) → checked (the same, with slice and positive), slices #}
--- Labels are read here, on the tally, not on every row.
-labelled AS MATERIALIZED (
-    SELECT * REPLACE (coalesce(fault, label_fault(class, label, {{ actual.text }})) AS fault)
-    FROM (SELECT *, cased_label(label_key(label), {{ label_case }}) AS class FROM tally)
-),
+{% include "labelled_tally.sql" %}
 
 guard AS (
     SELECT CASE
@@ -25,16 +21,7 @@ guard AS (
         ))
         {% endif %}
     END AS positive_class
-    FROM (
-        SELECT
-            {% if positive %}
-            cased_label(label_key({{ positive }}), {{ label_case }}) AS positive_class,
-            {% endif %}
-            list_sort(list_distinct(list(class)), 'ASC') AS labels,
-            list_unique(list(lower(class))) AS lowered_labels,
-            {% include "fault_totals.sql" %}
-        FROM labelled
-    )
+    FROM {% if positive %}(SELECT *, cased_label(label_key({{ positive }}), {{ label_case }}) AS positive_class FROM label_totals){% else %}label_totals{% endif +%}
 ),
 
 checked AS MATERIALIZED (

@@ -19,7 +19,7 @@ strata AS {% if baseline or entity or not score %}MATERIALIZED {% endif %}(
         SELECT *, rank() OVER (ORDER BY kind::INTEGER ASC, TRY_CAST(guess AS DOUBLE){% if not score %} - TRY_CAST(actual AS DOUBLE){% endif %} ASC) AS place
         FROM kinded_rows
     ) AS ranked
-    JOIN (SELECT unnest(list(densities), max_depth := 2) FROM densities) USING (kind)
+    JOIN {{ hashed('densities') }} USING (kind)
 ),
 
 {% if score and not baseline %}
@@ -59,7 +59,7 @@ placed_rows AS NOT MATERIALIZED (
                 avg(if_finite(second)) AS second_mean, stddev_pop(if_finite(second)) AS second_spread,
                 avg(third) AS third_mean, stddev_pop(third) AS third_spread
             FROM further_numbers
-            JOIN (SELECT unnest(list(densities), max_depth := 2) FROM densities) ON kind = stratum >> 12
+            JOIN {{ hashed('densities') }} ON kind = stratum >> 12
             GROUP BY stratum
         ) AS spreads
     ) USING (stratum)

@@ -37,7 +37,7 @@ kinds AS MATERIALIZED (
 kinded_rows AS NOT MATERIALIZED (
     SELECT labelled_rows.* EXCLUDE (label_1, label_2, label_3), kind
     FROM labelled_rows
-    JOIN (SELECT unnest(list(kinds), max_depth := 2) FROM kinds) AS kinds
+    JOIN {{ hashed('kinds') }} AS kinds
         ON kinds.slice = labelled_rows.slice AND kinds.label_1 = labelled_rows.label_1
         AND kinds.label_2 IS NOT DISTINCT FROM labelled_rows.label_2 AND kinds.label_3 IS NOT DISTINCT FROM labelled_rows.label_3
 ),

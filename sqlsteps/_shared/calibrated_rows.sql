@@ -9,6 +9,6 @@ SELECT
     END AS calibrated
 FROM scored_rows
 -- Outer joins, which the planner leaves in this order.
-LEFT JOIN (SELECT unnest(list(grids), max_depth := 2) FROM (SELECT slice, grids.* FROM matched JOIN grids USING (applies_to)) AS grids) AS grids USING (slice)
-LEFT JOIN (SELECT unnest(list(blocks), max_depth := 2) FROM blocks) AS blocks
+LEFT JOIN {{ hashed('(SELECT slice, grids.* FROM matched JOIN grids USING (applies_to))') }} AS grids USING (slice)
+LEFT JOIN {{ hashed('blocks') }} AS blocks
     ON blocks.grid = grids.grid AND cell = least(grid_cell(score, low, density), last_cell) AND score >= start AND (score < next_start) IS NOT FALSE

@@ -20,7 +20,7 @@ sorted_scores AS (
             unnest(range(first_curve, first_curve + len(numbers)))::INTEGER AS curve, unnest(numbers) AS score,
             first_curve + truth - 1 AS true_curve, weight * unit AS weight, weight / support AS even_weight
         FROM class_rows
-        JOIN (SELECT unnest(list({slice: slice, first_curve: curve, unit: unit}), max_depth := 2) FROM curves WHERE class_place = 1) USING (slice)
+        JOIN {{ hashed('(SELECT slice, curve AS first_curve, unit FROM curves WHERE class_place = 1)') }} USING (slice)
     )
     UNION ALL
     SELECT curve, NULL, -lag(negatives, 1, 0) OVER (ORDER BY curve ASC), -lag(other_classes, 1, 0) OVER (ORDER BY curve ASC) FROM curves
@@ -68,5 +68,5 @@ class_rises AS (
         WINDOW downwards AS (PARTITION BY curve ORDER BY score DESC NULLS FIRST ROWS UNBOUNDED PRECEDING)
         QUALIFY score IS NOT NULL
     )
-    JOIN (SELECT unnest(list(curves), max_depth := 2) FROM curves) AS curves USING (curve)
+    JOIN {{ hashed('curves') }} AS curves USING (curve)
 ),

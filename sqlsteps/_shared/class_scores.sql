@@ -96,7 +96,7 @@ truths AS MATERIALIZED (
 class_rows AS NOT MATERIALIZED (
     SELECT slice, truth, support, numbers, is_float, input_rows.weight
     FROM input_rows
-    JOIN (SELECT unnest(list(truths), max_depth := 2) FROM truths) AS truths
+    JOIN {{ hashed('truths') }} AS truths
         ON input_rows.label = truths.label{{ by | each(' AND input_rows.by_{i} IS NOT DISTINCT FROM truths.by_{i}', '') }}
     {% if missing == 'drop' %}
     WHERE input_rows.fault IS NULL

@@ -70,7 +70,7 @@ cluster_rows AS NOT MATERIALIZED (
         {% if features %}numbers{% else %}id, run{% endif +%}
         {% endif %}
     FROM input_rows
-    JOIN (SELECT unnest(list(named_clusters), max_depth := 2) FROM named_clusters) AS clusters
+    JOIN {{ hashed('named_clusters') }} AS clusters
         ON input_rows.label = clusters.label{{ by | each(' AND input_rows.by_{i} IS NOT DISTINCT FROM clusters.by_{i}', '') }}
     {% if missing == 'drop' %}
     WHERE fault IS NULL

@@ -73,6 +73,6 @@ rises AS (
         positives_reached - positives_above AS tied_positives,
         round(share_reached * all_rows) - rows_above - tied_positives AS tied_negatives
     FROM positives_ranked
-    {% if by %}JOIN (SELECT unnest(list(earlier_slices), max_depth := 2) FROM earlier_slices) AS earlier_slices USING (slice){% else %}CROSS JOIN earlier_slices{% endif +%}
+    {% if by %}JOIN {{ hashed('earlier_slices') }} AS earlier_slices USING (slice){% else %}CROSS JOIN earlier_slices{% endif +%}
     {% endif %}
 ),

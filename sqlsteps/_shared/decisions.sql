@@ -27,7 +27,7 @@ cuts AS MATERIALIZED (
 decided_rows AS NOT MATERIALIZED (
     SELECT scored_rows.*, score >= cut AS flagged
     FROM scored_rows
-    {% if by %}JOIN (SELECT unnest(list(cuts), max_depth := 2) FROM cuts) USING (slice){% else %}CROSS JOIN cuts{% endif +%}
+    {% if by %}JOIN {{ hashed('cuts') }} USING (slice){% else %}CROSS JOIN cuts{% endif +%}
 ),
 
 decisions AS MATERIALIZED (

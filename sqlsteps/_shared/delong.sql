@@ -71,7 +71,7 @@ areas AS (
             sum(copies * pow((negative_sum - estimate * negative_weight) / negatives, 2)) AS negative_squares,
             sum((positive_sum - estimate * positive_weight) * (negative_sum - estimate * negative_weight) / positives / negatives) AS products
         FROM units
-        JOIN (SELECT unnest(list(class_means), max_depth := 2) FROM class_means) USING (slice)
+        JOIN {{ hashed('class_means') }} USING (slice)
         GROUP BY slice
     ) USING (slice)
 ),

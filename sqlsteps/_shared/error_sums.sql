@@ -46,7 +46,7 @@ tally AS MATERIALIZED (
         SELECT input_rows.*, actual_anchor, predicted_anchor, actual - actual_anchor AS actual_offset, predicted - predicted_anchor AS predicted_offset
         FROM input_rows
         {% if by %}
-        LEFT JOIN {% if not source.is_remote %}(SELECT unnest(list(anchors), max_depth := 2) FROM anchors) AS {% endif %}anchors
+        LEFT JOIN {% if not source.is_remote %}{{ hashed('anchors') }} AS {% endif %}anchors
             ON {{ by | each('input_rows.by_{i} IS NOT DISTINCT FROM anchors.by_{i}', ' AND ') }}
         {% else %}
         CROSS JOIN anchors

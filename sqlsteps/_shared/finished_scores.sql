@@ -19,12 +19,12 @@ cells AS MATERIALIZED (
     SELECT
         {{ by | each('by_{i} AS {name},') }}
         (SELECT is_float FROM kinds) AS duckeval_is_float,
-        score AS duckeval_score, unnest([true, false]) AS duckeval_actual, if(score IS NULL, 1, unnest([positives, negatives])) AS duckeval_tallied
+        score AS duckeval_score, unnest([true, false]) AS duckeval_actual, if(score IS NULL, 1, unnest([positives, negatives])) AS duckeval_weight
     FROM bins
 ),
 
 measured AS (SELECT *, row_number() OVER () AS duckeval_place FROM (
-{{ wrapped('cells', by, actual='duckeval_actual', score='duckeval_score', threshold=threshold, weight='duckeval_tallied', weight_kind=step.has_intervals and 'count', missing='drop') }}
+{{ wrapped('cells', by, actual='duckeval_actual', score='duckeval_score', threshold=threshold, weight='duckeval_weight', merged='true', weight_kind=step.has_intervals and 'count', missing='drop') }}
 )),
 
 {% if step == 'binary_metrics' %}

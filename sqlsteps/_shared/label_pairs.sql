@@ -4,7 +4,7 @@ input_rows AS (
         {{ by | each('src.{name} AS by_{i},') }}
         src.{{ actual }} AS raw_actual,
         src.{{ predicted }} AS raw_predicted,
-        {% if weight == 'duckeval_tallied' %}
+        {% if merged %}
         src.duckeval_self_pairs,
         {% endif %}
         {% include "weight_column.sql" %}
@@ -20,7 +20,7 @@ tally AS (
         {% endif %}
         {% include "weight_total.sql" %}
         {% if cluster or keeps_pairs %}
-        {% if weight %}sum({% if weight == 'duckeval_tallied' %}duckeval_self_pairs{% else %}weight * least(weight, 1){% endif %}){% else %}count(*){% endif %} AS self_pairs,
+        {% if weight %}sum({% if merged %}duckeval_self_pairs{% else %}weight * least(weight, 1){% endif %}){% else %}count(*){% endif %} AS self_pairs,
         {% endif %}
         count(*) AS row_count
     FROM input_rows

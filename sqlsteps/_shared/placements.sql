@@ -20,7 +20,7 @@
             ) / 2 AS others_below
             {% endif %}
         FROM {{ unranked }}
-        JOIN (SELECT unnest(list({slice: slice, positives: positives, negatives: negatives}), max_depth := 2) FROM slices) USING (slice)
+        JOIN {{ hashed('(SELECT slice, positives, negatives FROM slices)') }} USING (slice)
         WINDOW
             up_to AS ({% if by %}PARTITION BY slice {% endif %}ORDER BY {{ ranked }} ASC),
             in_class AS (PARTITION BY {% if by %}slice, {% endif %}positive ORDER BY {{ ranked }} ASC)

@@ -79,7 +79,7 @@ input_rows AS NOT MATERIALIZED (
         ) AS fault
     FROM number_rows
     CROSS JOIN reading
-    LEFT JOIN (SELECT unnest(list(label_keys), max_depth := 2) FROM label_keys)
+    LEFT JOIN {{ hashed('label_keys') }}
         ON raw_actual IS NOT DISTINCT FROM of_actual AND raw_predicted IS NOT DISTINCT FROM of_predicted
         AND raw_baseline IS NOT DISTINCT FROM of_baseline
 ),

@@ -26,5 +26,5 @@ spans AS (
 binned_rows AS (
     SELECT ranked.*, least(greatest(ceil(safe_ratio(below, span) * {{ bins }} - 1e-11), 1), {{ bins }})::INTEGER AS bin
     FROM ranked
-    JOIN (SELECT unnest(list(spans), max_depth := 2) FROM spans) USING (slice)
+    JOIN {{ hashed('spans') }} USING (slice)
 ),

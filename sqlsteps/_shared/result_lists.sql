@@ -76,13 +76,12 @@ lists AS MATERIALIZED (
     {% endif %}
 ),
 
+named AS (SELECT {{ by | each('by_{i}, ', '') }}raw_query, list FROM checked JOIN lists USING (slice, query) WHERE fault IS NULL AND row_count > 0),
+
 listed_items AS MATERIALIZED (
     SELECT list, item, score{% if not judgments %}, grade{% endif +%}
     FROM input_rows
-    JOIN (
-        SELECT unnest(list(named), max_depth := 2)
-        FROM (SELECT {{ by | each('by_{i}, ', '') }}raw_query, list FROM checked JOIN lists USING (slice, query) WHERE fault IS NULL AND row_count > 0) AS named
-    ) AS named ON input_rows.raw_query = named.raw_query{{ by | each(' AND input_rows.by_{i} IS NOT DISTINCT FROM named.by_{i}', '') }}
+    JOIN {{ hashed('named') }} AS named ON input_rows.raw_query = named.raw_query{{ by | each(' AND input_rows.by_{i} IS NOT DISTINCT FROM named.by_{i}', '') }}
     {% if weight or missing == 'drop' %}
     WHERE fault IS NULL AND weight > 0
     {% endif %}

@@ -9,5 +9,5 @@ roc_rises AS (
         tied_positives / positives AS rise,
         safe_ratio(tied_negatives, negatives) AS run
     FROM rises
-    JOIN (SELECT unnest(list(slices), max_depth := 2) FROM slices) USING (slice)
+    JOIN {{ hashed('slices') }} USING (slice)
 ),

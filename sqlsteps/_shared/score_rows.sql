@@ -49,8 +49,7 @@ input_rows AS {{ source.storage }} (
             src.{{ actual }} AS label,
             src.{{ score }} AS raw_score,
             TRY_CAST(src.{{ score }} AS DOUBLE) AS score,
-            {# from_tally gives its rows this weight, and with them the type that their scores had. #}
-            {% if weight == 'duckeval_tallied' %}src.duckeval_is_float{% else %}typeof(src.{{ score }}) = 'FLOAT'{% endif %} AS is_float,
+            {% if merged %}src.duckeval_is_float{% else %}typeof(src.{{ score }}) = 'FLOAT'{% endif %} AS is_float,
             {% include "weight_column.sql" %}
         FROM {% if rereads %}duckeval_source{% else %}{{ source }}{% endif %} AS src
     )

@@ -6,7 +6,7 @@ targets AS MATERIALIZED (
         (score - centre) / spread AS x,
         if(positive, (positives + 1) / (positives + 2), 1 / (negatives + 2)) AS target
     FROM scored_rows
-    JOIN (SELECT unnest(list(methods), max_depth := 2) FROM methods WHERE method = 'sigmoid') USING (slice)
+    JOIN {{ hashed("(FROM methods WHERE method = 'sigmoid')") }} USING (slice)
     WHERE (SELECT bool_or(method = 'sigmoid') FROM methods)
 ),
 

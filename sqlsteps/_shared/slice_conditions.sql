@@ -14,7 +14,7 @@ deciles AS (
                 slice, unnest(range(1, len({{ columns }}) + 1)) AS place, unnest(sizes) AS size,
                 unnest([{{ columns | each('TRY_CAST(column_{i} AS DOUBLE)', ', ') }}]) AS number
             FROM lossy_rows
-            JOIN (SELECT unnest(list(column_sizes), max_depth := 2) FROM column_sizes) USING (slice)
+            JOIN {{ hashed('column_sizes') }} USING (slice)
         )
         WHERE size > 0 AND isfinite(number)
     )
@@ -36,7 +36,7 @@ coded AS MATERIALIZED (
         count(*) AS row_count, sum(weight) AS w, sum(weight * loss) AS w_loss,
         sum(squared) AS v, sum(squared * loss) AS v_loss, sum(squared * loss * loss) AS v_square
     FROM (SELECT *, weight{% if weight_kind == 'importance' %} * weight{% endif %} AS squared FROM lossy_rows)
-    JOIN (SELECT unnest(list(column_edges), max_depth := 2) FROM column_edges) USING (slice)
+    JOIN {{ hashed('column_edges') }} USING (slice)
     GROUP BY ALL
 ),
 

@@ -27,7 +27,7 @@ stored AS MATERIALIZED (
 
 stored_guard AS MATERIALIZED (
     SELECT CASE
-        {% if weight == 'duckeval_tallied' %}
+        {% if merged %}
         WHEN true THEN error('input: from_tally: a tally cannot show that its rows were held out, so it takes no lock. Give its number as threshold.')
         {% endif %}
         WHEN NOT always_true(format = 'duckeval {{ kind }}')

@@ -16,7 +16,7 @@ candidates AS (
     -- A running sum of weights can pass their total by its last digit.
     SELECT slice, score AS threshold, tp, fp, greatest(positives - tp, 0) AS fn, greatest(negatives - fp, 0) AS tn
     FROM rises
-    JOIN (SELECT unnest(list(slices), max_depth := 2) FROM slices) USING (slice)
+    JOIN {{ hashed('slices') }} USING (slice)
     {% if objective == 'cost' %}
     UNION ALL
     SELECT slice, 'infinity'::DOUBLE, 0, 0, positives, negatives

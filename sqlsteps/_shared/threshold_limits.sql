@@ -36,7 +36,7 @@ allowances AS MATERIALIZED (
         {% endif %}
     FROM scored_rows
     {% if per %}
-    LEFT JOIN (SELECT unnest(list(ceilings), max_depth := 2) FROM ceilings) USING (slice)
+    LEFT JOIN {{ hashed('ceilings') }} USING (slice)
     {% endif %}
     GROUP BY slice
     {% else %}
@@ -81,7 +81,7 @@ limited AS (
             false_positive_rate(tn, fp) AS fpr
         FROM candidates
     )
-    JOIN (SELECT unnest(list(allowances), max_depth := 2) FROM allowances) USING (slice)
+    JOIN {{ hashed('allowances') }} USING (slice)
     {% if confidence %}
     CROSS JOIN (SELECT critical_value({{ confidence }}, NULL::DOUBLE) AS z)
     {% endif %}

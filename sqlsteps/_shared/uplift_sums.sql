@@ -4,21 +4,17 @@
 {% set actual = treatment %}
 {% include "score_rows.sql" %}
 
-labelled AS MATERIALIZED (
-    SELECT * REPLACE (coalesce(fault, label_fault(class, label, {{ treatment.text }})) AS fault)
-    FROM (
-        SELECT *, cased_label(label_key(label), {{ label_case }}) AS class
-        FROM (
-            SELECT
-                {{ by | each('by_{i},') }}
-                label, fault, sum(weight * outcome) AS outcomes, sum(weight * abs(outcome)) AS magnitude,
-                {% include "weight_total.sql" %}
-                count(*) AS row_count
-            FROM input_rows
-            GROUP BY ALL
-        )
-    )
+tally AS (
+    SELECT
+        {{ by | each('by_{i},') }}
+        label, fault, sum(weight * outcome) AS outcomes, sum(weight * abs(outcome)) AS magnitude,
+        {% include "weight_total.sql" %}
+        count(*) AS row_count
+    FROM input_rows
+    GROUP BY ALL
 ),
+
+{% include "labelled_tally.sql" %}
 
 guard AS (
     SELECT CASE
@@ -31,14 +27,7 @@ guard AS (
         WHEN {% if treated %}list_contains(labels, treated_arm){% else %}implies_positive(labels){% endif %} THEN coalesce(treated_arm, '')
         ELSE error(concat('input: {{ this }}: set treated to the arm of column ', {{ treatment.text }}, ' that was treated, one of ', labels::VARCHAR, '.'))
     END AS treated_arm
-    FROM (
-        SELECT
-            cased_label(label_key({{ treated }}), {{ label_case }}) AS treated_arm,
-            list_sort(list_distinct(list(class)), 'ASC') AS labels,
-            list_unique(list(lower(class))) AS lowered_labels,
-            {% include "fault_totals.sql" %}
-        FROM labelled
-    )
+    FROM (SELECT *, cased_label(label_key({{ treated }}), {{ label_case }}) AS treated_arm FROM label_totals)
 ),
 
 checked AS MATERIALIZED (

@@ -26,7 +26,7 @@ result AS MATERIALIZED (
     SELECT slice, place, class, place = truth AS is_class, score, weight, left_out AS untrained
     FROM (SELECT slice, truth, weight, unnest(numbers) AS score, generate_subscripts(numbers, 1) AS place FROM class_rows)
     JOIN named USING (place)
-    JOIN (SELECT unnest(list({slice: slice, left_out: left_out}), max_depth := 2) FROM slices) USING (slice)
+    JOIN {{ hashed('(SELECT slice, left_out FROM slices)') }} USING (slice)
 ),
 
 verdict AS (

@@ -57,7 +57,7 @@ spreads AS MATERIALIZED (
         FROM (
             SELECT cluster, weight, list_distance(numbers, centre) AS distance, list_distance(numbers, middle) AS from_middle
             FROM points
-            JOIN (SELECT unnest(list(centres), max_depth := 2) FROM centres) USING (cluster)
+            JOIN {{ hashed('centres') }} USING (cluster)
         )
         GROUP BY cluster
     ) USING (cluster)

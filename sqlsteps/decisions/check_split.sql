@@ -75,7 +75,7 @@ sides AS MATERIALIZED (
 sided_rows AS NOT MATERIALIZED (
     SELECT slice, name, id, entity
     FROM input_rows
-    JOIN (SELECT unnest(list(sides), max_depth := 2) FROM sides WHERE fault IS NULL) AS sides
+    JOIN {{ hashed('(FROM sides WHERE fault IS NULL)') }} AS sides
         ON input_rows.side = sides.side{{ by | each(' AND input_rows.by_{i} IS NOT DISTINCT FROM sides.by_{i}', '') }}
 ),
 

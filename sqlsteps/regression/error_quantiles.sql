@@ -45,7 +45,7 @@ ranks AS (
         ((rank() OVER by_predicted - 1) / n + cume_dist() OVER by_predicted) / 2 - 0.5 AS predicted_rank
         {% endif %}
     FROM error_rows
-    JOIN (SELECT unnest(list({slice: slice, n: n}), max_depth := 2) FROM slices) USING (slice)
+    JOIN {{ hashed('(SELECT slice, n FROM slices)') }} USING (slice)
     WINDOW
         by_actual AS ({% if by %}PARTITION BY slice {% endif %}ORDER BY actual ASC),
         by_predicted AS ({% if by %}PARTITION BY slice {% endif %}ORDER BY predicted ASC)

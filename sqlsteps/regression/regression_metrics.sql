@@ -6,7 +6,7 @@ convention = """
 An error is predicted less actual, and percentages are fractions. MAPE is NULL if an actual is 0, where scikit-learn
 divides by epsilon. R² is 1 - SSE / SST, which can be negative; yardstick's rsq is the square of pearson. It is NULL
 for a constant actual, where scikit-learn gives 0 or 1. RMSLE is NULL unless every value is above -1. Infinite values are refused."""
-takes = ["source", "actual", "predicted", "features", "weight", "by", "missing", "merged"]
+takes = ["source", "actual", "predicted", "features", "weight", "by", "missing"]
 
 [columns]
 mae = { meaning = "The mean absolute error.", range = [0, inf], better = "lower" }

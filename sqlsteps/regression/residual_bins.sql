@@ -32,7 +32,7 @@ scored_rows AS NOT MATERIALIZED (SELECT *, predicted AS score FROM error_rows),
 binned_rows AS (
     SELECT scored_rows.*, uniform_bin(coalesce(safe_ratio(score - lowest, highest - lowest), 0), {{ bins }}, false) AS bin
     FROM scored_rows
-    JOIN (SELECT unnest(list(checked), max_depth := 2) FROM checked WHERE fault IS NULL) USING (slice)
+    JOIN {{ hashed('(FROM checked WHERE fault IS NULL)') }} USING (slice)
 ),
 {% endif %}
 

@@ -97,7 +97,7 @@ ranking AS (
             tied_positives / positives AS rise,
             safe_ratio(tied_negatives, negatives) AS run
         FROM rises
-        JOIN {% if by %}(SELECT unnest(list(counts), max_depth := 2) FROM counts){% else %}counts{% endif %} USING (slice)
+        JOIN {% if by %}{{ hashed('counts') }}{% else %}counts{% endif %} USING (slice)
     )
     GROUP BY slice
 ),

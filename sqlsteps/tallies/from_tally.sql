@@ -67,7 +67,7 @@ kinds AS MATERIALIZED (
             format::VARCHAR AS format, TRY_CAST(format_version AS DOUBLE) AS format_version,
             json_merge_patch(settings, '{"by": null}')::VARCHAR AS settings,
             list_filter([{{ by | each('lower({text})', ', ') }}]::VARCHAR[], lambda name: list_contains(settings::JSON ->> '$.by[*]', name)) AS sliced_by,
-            'duckeval {% if step.tally == 'label' %}label{% endif %}{% if step.tally == 'score' %}score{% endif %}{% if step.tally == 'error' %}error{% endif %}_tally' AS wanted
+            'duckeval {{ step.tally }}_tally' AS wanted
         FROM duckeval_source
     )
 ),
@@ -81,12 +81,12 @@ tallies AS NOT MATERIALIZED (FROM duckeval_source WHERE (SELECT passed FROM kind
 cells AS (
     SELECT
         {{ by | each('src.{name},') }}
-        src.actual, src.predicted, if(src.actual IS NULL, 1, src.n::DOUBLE) AS duckeval_tallied, coalesce(src.self_pairs::DOUBLE, src.n::DOUBLE) AS duckeval_self_pairs
+        src.actual, src.predicted, if(src.actual IS NULL, 1, src.n::DOUBLE) AS duckeval_weight, coalesce(src.self_pairs::DOUBLE, src.n::DOUBLE) AS duckeval_self_pairs
     FROM tallies AS src
 ),
 
 finished AS (SELECT *, row_number() OVER () AS duckeval_place FROM (
-{{ wrapped('cells', by, actual='actual', predicted=not step.judges_clusters and 'predicted', cluster=step.judges_clusters and 'predicted', weight='duckeval_tallied', missing='drop') }}
+{{ wrapped('cells', by, actual='actual', predicted=not step.judges_clusters and 'predicted', cluster=step.judges_clusters and 'predicted', weight='duckeval_weight', merged='true', missing='drop') }}
 )),
 {% endif %}
 {% if step.tally == 'error' %}

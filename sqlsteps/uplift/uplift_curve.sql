@@ -24,7 +24,7 @@ WITH
 {% include "uplift_sums.sql" %}
 
 every_score AS MATERIALIZED (
-    SELECT *, least((treated_so_far + control_so_far) / n, 1) AS fraction FROM steps JOIN (SELECT unnest(list({slice: slice, n: n, treated_n: treated_n, control_n: control_n}), max_depth := 2) FROM slices) USING (slice)
+    SELECT *, least((treated_so_far + control_so_far) / n, 1) AS fraction FROM steps JOIN {{ hashed('(SELECT slice, n, treated_n, control_n FROM slices)') }} USING (slice)
 ),
 
 result AS MATERIALIZED (

@@ -24,7 +24,7 @@ controls = { meaning = "Control rows.", count = true }
 WITH
 {% include "uplift_sums.sql" %}
 
-totals AS (SELECT unnest(list(slices), max_depth := 2) FROM slices),
+totals AS {{ hashed('slices') }},
 
 areas AS (
     SELECT

@@ -119,6 +119,26 @@ def test_random_scenes_agree_with_pycocotools(tmp_path, seed, geometry, kind):
     assert {(int(row["detection"]), int(row["object"])) for row in matches if row["iou"]} == expected
 
 
+def test_leftovers_are_confused_in_order_of_score():
+    """No class is shared, and the boxes are piled up, so that one choice takes away the next."""
+    random = np.random.default_rng(0)
+    boxes = {"image_id": np.arange(300) % 10, "y": [0] * 300, "w": [20] * 300, "h": [20] * 300}
+    truth = boxes | {"x": random.uniform(0, 40, 300), "category_id": [f"true {at}" for at in range(300)]}
+    found = boxes | {"x": random.uniform(0, 40, 300), "category_id": [f"found {at}" for at in range(300)]}
+    found["score"] = random.random(300).round(1)
+    found["category_id"][0] = truth["category_id"][1]  # one must be known, and this is on another image
+
+    expected = {}
+    for one in np.argsort(-found["score"], kind="stable"):
+        shifts = {at: abs(truth["x"][at] - found["x"][one]) for at in range(one % 10, 300, 10) if at not in expected}
+        if shifts and shifts[nearest := min(shifts, key=shifts.get)] <= 20 / 3:
+            expected[nearest] = found["category_id"][one]
+    missed = [row for row in duckeval.detection_matches(found, truth) if row["outcome"] == "missed"]
+    assert {int(row["object"]) - 1: row["predicted"] for row in missed} == {
+        at: expected.get(at, "(background)") for at in range(300)
+    }
+
+
 def test_polygons_cover_the_very_pixels_of_pycocotools():
     random = np.random.default_rng(0)
     shapes = [

@@ -1,0 +1,14 @@
+{# tally (label, fault, …) → labelled (the same, with class), label_totals (labels, and what the guards need) #}
+-- Labels are read here, on the tally, not on every row.
+labelled AS MATERIALIZED (
+    SELECT * REPLACE (coalesce(fault, label_fault(class, label, {{ actual.text }})) AS fault)
+    FROM (SELECT *, cased_label(label_key(label), {{ label_case }}) AS class FROM tally)
+),
+
+label_totals AS (
+    SELECT
+        list_sort(list_distinct(list(class)), 'ASC') AS labels,
+        list_unique(list(lower(class))) AS lowered_labels,
+        {% include "fault_totals.sql" %}
+    FROM labelled
+),
