@@ -72,31 +72,48 @@ confusions AS MATERIALIZED (
 outcomes AS (
     SELECT detection, id, image, part, class, score, turn, object, object_id, iou, other, CASE
         WHEN NOT is_kept THEN 'dropped' WHEN NOT is_trained THEN 'untrained' WHEN is_hit THEN 'hit' WHEN NOT is_hit THEN 'crowd' ELSE 'false alarm'
-    END AS outcome, outcome IN ('hit', 'false alarm') AS is_scored
+    END AS outcome
     FROM detections
     JOIN categories USING (class)
     LEFT JOIN (FROM paired UNION ALL BY NAME SELECT detection, other FROM confusions) USING (detection)
 ),
 
+-- Running counts stream over one sort of all classes. A window for each would thrash the disk, once a class outgrows memory.
+counted AS (
+    SELECT
+        *, row_number() OVER onwards AS place,
+        count(CASE WHEN outcome = 'hit' THEN 1 END) OVER onwards AS all_hits,
+        count(CASE WHEN outcome = 'false alarm' THEN 1 END) OVER onwards AS all_alarms,
+        (part = lag(part) OVER onwards AND class = lag(class) OVER onwards) IS NOT TRUE AS is_first,
+        is_first OR (score > lag(score) OVER onwards) IS NOT TRUE AS in_order
+    FROM (
+        FROM (FROM outcomes UNION ALL BY NAME SELECT missed.*, 'missed' AS outcome, other FROM missed LEFT JOIN confusions USING (object))
+        ORDER BY part ASC, class ASC, score DESC NULLS LAST, image ASC, turn ASC, coalesce(detection, object) ASC
+    )
+    WINDOW onwards AS (ROWS UNBOUNDED PRECEDING)
+),
+
 traced AS (
     SELECT
-        *, count(CASE WHEN outcome = 'hit' THEN 1 END) OVER downwards AS hits,
-        CASE WHEN is_scored THEN precision_of(hits, row_number() OVER downwards - hits) END AS "precision"
-    FROM outcomes
-    WINDOW downwards AS (PARTITION BY part, class, is_scored ORDER BY score DESC, image ASC, turn ASC, detection ASC ROWS UNBOUNDED PRECEDING)
+        *,
+        all_hits - max(CASE WHEN is_first THEN all_hits - (outcome = 'hit')::INTEGER END) OVER onwards AS hits,
+        all_alarms - max(CASE WHEN is_first THEN all_alarms - (outcome = 'false alarm')::INTEGER END) OVER onwards AS alarms
+    FROM counted
+    WINDOW onwards AS (ROWS UNBOUNDED PRECEDING)
 ),
 
 slices AS MATERIALIZED (SELECT part AS slice, {{ by | each('any_value(by_{i}) AS by_{i}, ', '') }}sum(dropped)::BIGINT AS dropped FROM images GROUP BY part),
 
 result AS MATERIALIZED (
     SELECT
-        part AS slice, image, class, turn, object AS object_place, outcome, score, iou, "precision",
+        part AS slice, place, is_first, in_order, class, object AS object_place, outcome, score, iou,
         image_key AS image_id, key AS category_id, categories.name AS category,
         coalesce(id::VARCHAR, detection::VARCHAR) AS detection, coalesce(object_id::VARCHAR, object::VARCHAR) AS object,
-        CASE WHEN is_scored THEN safe_ratio(hits, support) END AS recall,
+        CASE WHEN outcome IN ('hit', 'false alarm') THEN precision_of(hits, alarms) END AS "precision",
+        CASE WHEN outcome IN ('hit', 'false alarm') THEN safe_ratio(hits, support) END AS recall,
         CASE WHEN outcome IN ('hit', 'missed') THEN categories.name WHEN outcome = 'false alarm' AND other IS NULL THEN '(background)' END AS actual,
         CASE WHEN outcome = 'missed' THEN coalesce(other, '(background)') WHEN actual IS NOT NULL THEN categories.name END AS predicted
-    FROM (FROM traced UNION ALL BY NAME SELECT missed.*, 'missed' AS outcome, other FROM missed LEFT JOIN confusions USING (object))
+    FROM traced
     JOIN (SELECT image, image_key FROM images) USING (image)
     JOIN categories USING (class)
     LEFT JOIN (SELECT part, class, count(*) AS support FROM wanted GROUP BY ALL) USING (part, class)
@@ -104,6 +121,8 @@ result AS MATERIALIZED (
 
 verdict AS (
     SELECT CASE
+        WHEN NOT always_true(in_order) OR count(*) FILTER (is_first) <> count(DISTINCT (slice, class))
+            THEN error('verdict: detection_matches: the detections were not counted in falling order of score')
         WHEN count(detection) = (SELECT sum(row_count - dropped) FROM images)
             AND count(DISTINCT object_place) FILTER (outcome IN ('hit', 'missed')) = (SELECT count(*) FROM truth_rows WHERE is_object AND NOT is_crowd)
             AND count(DISTINCT object_place) FILTER (outcome IN ('hit', 'missed')) = count(*) FILTER (actual <> '(background)')
@@ -115,7 +134,7 @@ verdict AS (
 )
 
 {% set may_be_empty = true %}
-{% set order = ", result.class ASC, result.score DESC NULLS LAST, result.image ASC, result.turn ASC, result.object_place ASC" %}
+{% set order = ", result.place ASC" %}
 {% include "output.sql" %}
 
 /*
