@@ -16,7 +16,7 @@ pairs AS (
         ) AS iou
     FROM detections AS found
     JOIN objects USING (image{% if not iou %}, class{% endif %})
-    WHERE is_kept
+    WHERE is_kept AND found.x < objects.x + objects.w AND objects.x < found.x + found.w
 ),
 
 object_areas AS (SELECT object, CASE WHEN NOT is_relative THEN coalesce(area, w * h) END AS area FROM objects),
