@@ -61,7 +61,7 @@ detections AS MATERIALIZED (
     FROM (
         SELECT *, row_number() OVER (PARTITION BY image, class ORDER BY score DESC, turn ASC, detection ASC)::INTEGER AS rank
         FROM placed
-        {% if not every_setting %}
+        {% if not (every_setting or ranks_all) %}
         -- Ranks matter only where the limit could be reached.
         WHERE is_crowded AND (SELECT max(row_count) > {{ max_detections }} FROM images)
         UNION ALL

@@ -32,6 +32,7 @@ recall = { meaning = "The share of the class's objects found so far.", range = [
 actual = { meaning = "The true class, or (background)." }
 predicted = { meaning = "The detected class, or (background)." }
 */
+{% set ranks_all = true %}
 WITH
 {% include "scene_overlaps.sql" %}
 
@@ -69,13 +70,15 @@ confusions AS MATERIALIZED (
     SELECT detection, object, name AS other FROM rounds JOIN categories USING (class) WHERE is_settled
 ),
 
-outcomes AS (
-    SELECT detection, id, image, part, class, score, turn, object, object_id, iou, other, CASE
+outcomes AS MATERIALIZED (
+    SELECT detection, id, image, part, class, score, rank, object, object_id, iou, other, CASE
         WHEN NOT is_kept THEN 'dropped' WHEN NOT is_trained THEN 'untrained' WHEN is_hit THEN 'hit' WHEN NOT is_hit THEN 'crowd' ELSE 'false alarm'
     END AS outcome
     FROM detections
     JOIN categories USING (class)
     LEFT JOIN (FROM paired UNION ALL BY NAME SELECT detection, other FROM confusions) USING (detection)
+    UNION ALL BY NAME
+    SELECT missed.*, object AS rank, 'missed' AS outcome, other FROM missed LEFT JOIN confusions USING (object)
 ),
 
 -- Running counts stream over one sort of all classes. A window for each would thrash the disk, once a class outgrows memory.
@@ -87,8 +90,9 @@ counted AS (
         (part = lag(part) OVER onwards AND class = lag(class) OVER onwards) IS NOT TRUE AS is_first,
         is_first OR (score > lag(score) OVER onwards) IS NOT TRUE AS in_order
     FROM (
-        FROM (FROM outcomes UNION ALL BY NAME SELECT missed.*, 'missed' AS outcome, other FROM missed LEFT JOIN confusions USING (object))
-        ORDER BY part ASC, class ASC, score DESC NULLS LAST, image ASC, turn ASC, coalesce(detection, object) ASC
+        FROM outcomes
+        WHERE (SELECT count(*) > 0 FROM outcomes)  -- so that the joins have given back their memory before the sort
+        ORDER BY {% if by %}part ASC, {% endif %}class ASC, score DESC NULLS LAST, image ASC, rank ASC
     )
     WINDOW onwards AS (ROWS UNBOUNDED PRECEDING)
 ),
