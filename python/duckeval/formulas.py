@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 from .catalog import SQL_ROOT
 
@@ -59,6 +59,7 @@ def needed_by(sql: str) -> list[Formula]:
     return list(needed)
 
 
+@lru_cache(2048)  # the steps make many of the same calls
 def inlined(sql: str) -> str:
     """The SQL with each formula's body in place of its call.
 

@@ -1,5 +1,6 @@
 """The command line. Each step's command is made from its header when it is asked for."""
 
+import gc
 import sys
 from itertools import groupby
 
@@ -62,6 +63,7 @@ def duckeval() -> None:
 
 
 def main() -> None:
+    gc.freeze()  # or Python would search all that was imported for garbage, above all on leaving
     try:
         sys.exit(duckeval.main(standalone_mode=False))
     except click.ClickException as error:
