@@ -52,12 +52,12 @@ labelled AS MATERIALIZED (
             {% else %}
             {% if missing == 'unknown' %}'unknown'{% else %}NULL::VARCHAR{% endif %} AS unknown_class,
             {% endif %}
-            cased_label(label_key(raw_actual), {{ label_case }}) AS actual,
+            cased_label(actual_key, {{ label_case }}) AS actual,
             {% if missing == 'unknown' %}
-            coalesce(cased_label(label_key(raw_predicted), {{ label_case }}), unknown_class) AS predicted
+            coalesce(cased_label(predicted_key, {{ label_case }}), unknown_class) AS predicted
             {% else %}
-            cased_label(label_key(raw_predicted), {{ label_case }}) AS predicted
+            cased_label(predicted_key, {{ label_case }}) AS predicted
             {% endif %}
-        FROM tally
+        FROM (SELECT *, label_key(raw_actual) AS actual_key, label_key(raw_predicted) AS predicted_key FROM tally)
     )
 ),

@@ -2,7 +2,7 @@
 -- Labels are read here, on the tally, not on every row.
 labelled AS MATERIALIZED (
     SELECT * REPLACE (coalesce(fault, label_fault(class, label, {{ actual.text }})) AS fault)
-    FROM (SELECT *, cased_label(label_key(label), {{ label_case }}) AS class FROM tally)
+    FROM (SELECT * EXCLUDE (written), cased_label(written, {{ label_case }}) AS class FROM (SELECT *, label_key(label) AS written FROM tally))
 ),
 
 label_totals AS (

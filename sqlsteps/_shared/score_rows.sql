@@ -4,12 +4,6 @@ input_rows AS {{ source.storage }} (
         {{ by | each('by_{i},') }}
         {% include "other_columns.sql" %}
         label, score, is_float, weight,
-        {% if needs_probabilities %}
-        number_fault(isfinite(score) AND score BETWEEN 0 AND 1, score, raw_score, {{ score.text }}, 'a score outside 0 to 1, which is no probability,')
-        {% else %}
-        number_fault({% if needs_finite %}isfinite(score){% else %}NOT is_nan(score){% endif %}, score, raw_score, {{ score.text }}, 'an infinite score')
-        {% endif %}
-            AS score_fault,
         coalesce(
             {% if weight %}
             CASE WHEN is_usable_weight(weight) THEN NULL ELSE weight_fault(weight, raw_weight, {{ weight.text }}) END,
@@ -26,7 +20,11 @@ input_rows AS {{ source.storage }} (
             {% if outcome %}
             number_fault(isfinite(outcome), outcome, raw_outcome, {{ outcome.text }}, 'an infinite value'),
             {% endif %}
-            score_fault
+            {% if needs_probabilities %}
+            number_fault(isfinite(score) AND score BETWEEN 0 AND 1, score, raw_score, {{ score.text }}, 'a score outside 0 to 1, which is no probability,')
+            {% else %}
+            number_fault({% if needs_finite %}isfinite(score){% else %}NOT is_nan(score){% endif %}, score, raw_score, {{ score.text }}, 'an infinite score')
+            {% endif %}
         ) AS fault
     FROM (
         SELECT
