@@ -48,7 +48,7 @@ def step_function(step: Step) -> Callable[..., Result]:
             raise InputError(f"{step.name}: only {', '.join(positional)} can be given by position, and each once.")
         given.update(zip(positional, values, strict=False))
         options = Options(**{name: given.pop(name) for name in OPTION_HELP if name in given})
-        for name in () if step.wraps else given.keys() - step.arguments.keys():
+        for name in () if step.wraps else given.keys() - step.public_arguments.keys():
             hint = suggestion(name, [*step.public_arguments, *OPTION_HELP], "arguments")
             raise InputError(f'{step.name}: there is no argument "{name}". {hint}')
         return run_step(step, given.pop("source", None), given, options)

@@ -156,9 +156,8 @@ def constants(step: Step) -> dict[str, Any]:
         )
 
     return {
-        **dict.fromkeys(
-            shared("arguments").keys() - step.arguments.keys(), False
-        ),  # a fragment may ask about any argument
+        # A fragment may ask about any argument.
+        **dict.fromkeys(shared("arguments").keys() - step.arguments.keys(), False),
         **shared("settings"),
         "metric_catalog": MetricCatalog(),
         "hashed": hashed,

@@ -119,6 +119,25 @@ def test_random_scenes_agree_with_pycocotools(tmp_path, seed, geometry, kind):
     assert {(int(row["detection"]), int(row["object"])) for row in matches if row["iou"]} == expected
 
 
+def test_each_class_of_each_slice_traces_its_own_curve(tmp_path):
+    found, truth = scene(3)
+    matches = duckeval.detection_matches(*saved(tmp_path, found, truth), by="light").to_pandas()
+    for (_, rows), first in zip(matches.groupby("light"), (2, 1), strict=True):
+        judge = oracle(found, truth, imgIds=list(range(first, 13, 2)))
+        for key, curve in rows[rows["outcome"].isin(["hit", "false alarm"])].groupby("category_id"):
+            images = [
+                one for one in judge.evalImgs if one and (one["category_id"], one["aRng"]) == (int(key), [0, 1e10])
+            ]
+            scores, hits, ignored = (
+                np.concatenate([np.atleast_2d(one[name])[0] for one in images])
+                for name in ("dtScores", "dtMatches", "dtIgnore")
+            )
+            so_far = np.cumsum([hits[at] > 0 for at in np.argsort(-scores, kind="stable") if not ignored[at]])
+            support = sum(np.sum(one["gtIgnore"] == 0) for one in images)
+            assert list(curve["precision"]) == close(so_far / np.arange(1, len(so_far) + 1))
+            assert list(curve["recall"].fillna(0)) == close(so_far / max(support, 1))
+
+
 def test_leftovers_are_confused_in_order_of_score():
     """No class is shared, and the boxes are piled up, so that one choice takes away the next."""
     random = np.random.default_rng(0)

@@ -151,6 +151,11 @@ def test_what_cannot_be_merged_or_finished(tallies, step, message):
         duckeval.from_tally(tallies(), step)
 
 
+def test_only_from_tally_marks_rows_as_merged():
+    with pytest.raises(duckeval.InputError, match='no argument "merged"'):
+        duckeval.binary_metrics({"y": [1, 0], "p": [0.2, 0.1]}, "y", "p", merged=True)
+
+
 def test_tallies_with_other_slices_merge_only_where_all_have_them():
     tallies = [scores(by=["part", "region"]), scores(by="part")]
     assert sum(duckeval.from_tally(tallies, "binary_metrics", by="part")["rows"]) == 2 * len(ROWS)
