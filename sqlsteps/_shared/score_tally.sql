@@ -6,7 +6,7 @@
 {% endif %}
 
 {% endif %}
-score_tally AS (
+score_tally AS {% if not (by or source.is_small) %}MATERIALIZED {% endif %}(
     {% if source.is_small %}
     SELECT slice, score, if(positive, weight, -weight) AS signed_weight FROM scored_rows
     {% else %}
@@ -23,6 +23,7 @@ score_tally AS (
     {% endif %}
     {% if not by %}
     -- Running sums stream over rows that are already in order. The verdict checks that they were.
+    -- They take one thread, and MATERIALIZED lets the sort feed them from the others.
     ORDER BY score DESC
     {% endif %}
 ),
