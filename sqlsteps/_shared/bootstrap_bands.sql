@@ -37,6 +37,16 @@ further_numbers AS NOT MATERIALIZED (
     FROM strata
 ),
 
+stratum_spreads AS (
+    SELECT
+        stratum, any_value(density) * {% if baseline and not score %}0.5{% else %}1{% endif %} AS density,
+        avg(if_finite(second)) AS second_mean, stddev_pop(if_finite(second)) AS second_spread,
+        avg(third) AS third_mean, stddev_pop(third) AS third_spread
+    FROM further_numbers
+    JOIN {{ hashed('densities') }} ON kind = stratum >> 12
+    GROUP BY stratum
+),
+
 placed_rows AS NOT MATERIALIZED (
     SELECT
         further_numbers.*,
@@ -51,17 +61,6 @@ placed_rows AS NOT MATERIALIZED (
         coalesce(distance_band(third, third_mean, third_spread, density), third) AS third_band,
         number_hash(first_lot + (number_bits(second) >> 3)::BIGINT + (number_bits(third) >> 4)::BIGINT) AS lot
     FROM further_numbers
-    JOIN (
-        SELECT unnest(list(spreads), max_depth := 2)
-        FROM (
-            SELECT
-                stratum, any_value(density) * {% if baseline and not score %}0.5{% else %}1{% endif %} AS density,
-                avg(if_finite(second)) AS second_mean, stddev_pop(if_finite(second)) AS second_spread,
-                avg(third) AS third_mean, stddev_pop(third) AS third_spread
-            FROM further_numbers
-            JOIN {{ hashed('densities') }} ON kind = stratum >> 12
-            GROUP BY stratum
-        ) AS spreads
-    ) USING (stratum)
+    JOIN {{ hashed('stratum_spreads') }} USING (stratum)
 ),
 {% endif %}
