@@ -1,29 +1,46 @@
 {# duckeval_history, forecasts (series_key, cutoff) → scales (series_key, cutoff, scale, squared_scale): the errors of the
    seasonal naive forecast over each series' history, up to each cutoff. #}
-changes AS (
-    SELECT
-        series, moment, is_nan(actual) OR moment IS NULL AS is_faulty,
-        actual - lag(actual, {{ season }}) OVER onwards AS change,
-        moment - lag(moment) OVER onwards AS stride
-    FROM duckeval_history
-    WINDOW onwards AS (PARTITION BY series ORDER BY moment ASC)
+cutoffs AS MATERIALIZED (
+    SELECT *, row_number() OVER ()::INTEGER AS cutoff_number FROM (SELECT DISTINCT series_key, cutoff FROM forecasts)
 ),
 
 cutoff_keys AS MATERIALIZED (
-    SELECT series, series_key, cutoff
+    SELECT series, cutoff, cutoff_number AS cutoff_key
     FROM (SELECT series, id_key(series) AS series_key FROM (SELECT DISTINCT series FROM duckeval_history))
-    JOIN (SELECT DISTINCT series_key, cutoff FROM forecasts) USING (series_key)
+    JOIN cutoffs USING (series_key)
+),
+
+-- A history is usually stored series by series and in order of time, and then needs no sort. The first rows tell whether to try.
+errors_as_stored AS MATERIALIZED (
+    WITH history_to_read AS MATERIALIZED (
+        FROM duckeval_history
+        WHERE (
+            SELECT avg(follows::INTEGER) > 0.75
+            FROM (SELECT series = lag(series) OVER () AND moment > lag(moment) OVER () AS follows FROM (FROM duckeval_history LIMIT 10000))
+        )
+    ),
+
+    {% set sorts_history = false %}
+    {% include "naive_errors.sql" %}
+),
+
+-- The sort also finds the place of anything that is amiss.
+stored_order AS MATERIALIZED (
+    SELECT bool_and(runs = 1 AND least_stride > 0 AND NOT is_faulty{% if gaps == 'error' %} AND NOT has_gap(least_stride, most_stride){% endif %}) IS TRUE AS serves
+    FROM errors_as_stored
+    WHERE cutoff_number IS NOT NULL
+),
+
+errors_sorted AS (
+    WITH history_to_read AS (FROM duckeval_history WHERE (SELECT NOT serves FROM stored_order)),
+
+    {% set sorts_history = true %}
+    {% include "naive_errors.sql" %}
 ),
 
 scales AS MATERIALIZED (
-    SELECT
-        series_key, cutoff, count(change) AS changes, avg(abs(change)) AS scale, avg(change * change) AS squared_scale,
-        bool_or(is_faulty) AS is_faulty, min(stride) AS least_stride, max(stride) AS most_stride,
-        arg_min(moment, stride) AS closest, arg_max(moment, stride) AS after_gap
-    FROM changes
-    JOIN cutoff_keys USING (series)
-    WHERE moment IS NULL OR moment {% if cutoff %}<={% else %}<{% endif %} cutoff
-    GROUP BY series_key, cutoff
+    FROM cutoffs
+    LEFT JOIN (FROM errors_as_stored WHERE (SELECT serves FROM stored_order) UNION ALL BY NAME FROM errors_sorted) USING (cutoff_number)
 ),
 
 history_guard AS (
@@ -49,7 +66,6 @@ history_guard AS (
         ))
         ELSE true
     END AS passed
-    FROM (SELECT DISTINCT series_key, cutoff FROM forecasts)
-    LEFT JOIN scales USING (series_key, cutoff)
+    FROM scales
     CROSS JOIN (SELECT TRY_CAST(raw_time AS DOUBLE) IS NOT NULL AS is_number FROM input_rows LIMIT 1)
 ),

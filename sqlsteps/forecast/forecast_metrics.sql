@@ -84,7 +84,11 @@ forecasts AS MATERIALIZED (
     SELECT
         *,
         id_key(series) AS series_key,
-        {% if cutoff %}moment_of(raw_cutoff){% else %}min(first_moment) OVER (PARTITION BY series){% endif %} AS cutoff,
+        {% if cutoff %}
+        moment_of(raw_cutoff) AS cutoff,
+        {% else %}
+        {% if by or missing == 'drop' %}min(first_moment) OVER (PARTITION BY series){% else %}first_moment{% endif %} AS cutoff,
+        {% endif %}
         weight / row_count AS importance
     FROM checked
     QUALIFY fault IS NULL AND count(*) OVER () > 0

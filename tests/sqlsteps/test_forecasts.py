@@ -11,6 +11,7 @@ import duckeval
 from support import assert_has, close, column, python, reference
 
 ROLES = {"actual": "y", "predicted": "model", "series": "unique_id", "time": "ds"}
+SCALED = ("mase", "rmsse")
 TIMES = {
     "integers": np.arange(40),
     "months": pd.date_range("2020-01-01", periods=40, freq="MS").date,
@@ -50,8 +51,28 @@ def test_against_utilsforecast(run, kind):
         name: getattr(losses, name)(forecasts, ["model"]).model.mean()
         for name in ("mae", "rmse", "mape", "smape", "bias")
     }
-    scaled = {name: getattr(losses, name)(forecasts, ["model"], 4, history).model.mean() for name in ("mase", "rmsse")}
+    scaled = {name: getattr(losses, name)(forecasts, ["model"], 4, history).model.mean() for name in SCALED}
     assert_has(row, **plain | {"smape": 2 * plain["smape"]}, **scaled, forecasts=6)
+
+
+# Positions in the history, which has 40 rows of a, then of b, then of c.
+ORDERS = {
+    "in order": np.r_[:120],
+    "falling": np.r_[:120][::-1],
+    "time by time": np.r_[:120].reshape(3, 40).T.ravel(),
+    "one pair swapped": np.r_[:50, 51, 50, 52:120],
+    "a series in two stretches": np.r_[:20, 40:120, 20:40],
+    "a late row within a season of its series' start": np.r_[39, 40, :39, 41:120],
+    "late rows first, and the rest in one stretch": np.r_[39, 119, :39, 40:119],
+    "disorder only after the cutoffs": np.r_[:37, 39, 38, 37, 40:120],
+}
+
+
+@pytest.mark.parametrize("order", ORDERS)
+def test_the_order_in_which_the_history_is_stored_changes_nothing(run, order):
+    forecasts, history = panel()
+    [row] = run("forecast_metrics", forecasts, **ROLES, cutoff="cutoff", history=history.iloc[ORDERS[order]], season=4)
+    assert_has(row, **{name: getattr(losses, name)(forecasts, ["model"], 4, history).model.mean() for name in SCALED})
 
 
 def test_without_a_cutoff_the_scale_stops_before_the_first_forecast(run):
