@@ -200,12 +200,13 @@ def as_set(row, name):
     return row[name] and json.dumps([row[name], row["other_guess"]][: (row["part"] + len(name)) % 3])
 
 
-def cases(law=None, *takes, variants=True):
+def cases(law=None, *takes, variants=True, only=lambda step: True):
     """Parametrizes a test over every step that takes these arguments and is not exempt from the law."""
     chosen = []
     for step in STEPS:
         if (
             law in step.exempt
+            or not only(step)
             or (law == "wrapped" and not step.can_be_wrapped)
             or not step.arguments.keys() >= set(takes)
         ):

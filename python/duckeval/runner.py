@@ -8,9 +8,10 @@ from typing import Any
 
 from . import masks, spark
 from .catalog import Step, find
+from .engines import Connection
 from .errors import Error, InputError, VerdictError
 from .result import Result
-from .session import Connection, Reading, Session
+from .session import Reading, Session
 from .sources import open_source, query_source
 from .templates import Table, render
 
@@ -70,7 +71,10 @@ def run_step(step: Step, source: Any, arguments: Mapping[str, Any], options: Opt
     whole = step.reads_every_column(values)
     wanted, format = step.columns_read(values), step.source_format(values)
     with opened(step.name, source, wanted, options, whole=whole, format=format) as (session, table):
-        return execute(session, step, table, open_tables(session, step, values))
+        values = open_tables(session, step, values)
+        # A step that finishes a tally has one plan for any rows. Others' plans rest on the size of what they join.
+        keeps_plan = bool(step.tally) and not any(isinstance(value, Table) for value in values.values())
+        return execute(session, step, table, values, keeps_plan)
 
 
 def _on_spark(step: Step, frame: Any, values: Mapping[str, Any], options: Options) -> Result:
@@ -121,9 +125,10 @@ def open_tables(session: Session, step: Step, values: Mapping[str, Any]) -> dict
     return step.with_tables(values, open_table)
 
 
-def execute(session: Session, step: Step, table: Table, values: Mapping[str, Any]) -> Result:
+def execute(session: Session, step: Step, table: Table, values: Mapping[str, Any], keeps_plan: bool = False) -> Result:
     with explaining(session, step, table, values):
-        data = session.fetch(render(step, table, values, inline=True), is_small=table.is_small)
+        sql = render(step, table, values, inline=True)
+        data = session.fetch_by_kept_plan(sql, table) if keeps_plan else session.fetch(sql, table.is_small)
     return Result(step, table, values, data)
 
 

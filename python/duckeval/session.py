@@ -1,28 +1,24 @@
 """A DuckDB connection for the length of one call, and what the call puts in it."""
 
 import os
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
-from functools import cache, lru_cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
-from weakref import WeakValueDictionary
 
 import duckdb
 
-from . import scratch
+from . import plans, scratch
 from .data import ARROW_TYPES, Data, PlainRows, spooled
+from .engines import Connection, engine, parsed, shared_cursor, spill_folder_of, turn_at
 from .errors import Error, InputError, from_duckdb
 from .formulas import Formula
 from .quoting import identifier, literal
 from .templates import Table
 
-Connection = duckdb.DuckDBPyConnection
 BATCH_ROWS = 250_000
-_TURNS: WeakValueDictionary[int, AbstractContextManager[object]] = WeakValueDictionary()
-_OPENING = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -58,22 +54,24 @@ class Session:
         self._is_callers = isinstance(connection, Connection)
         self._is_limited = bool(memory_limit)
         self._names = 0
+        self._registered: dict[str, Any] = {}
         limits = {name: value for name, value in (("memory_limit", memory_limit), ("threads", threads)) if value}
+        self._is_shared = connection is None and not limits
         with ExitStack() as cleanup, self._translating("cannot set up DuckDB"):
             self._cleanup = cleanup
             if isinstance(connection, Connection):
                 self.connection = connection
-                cleanup.enter_context(_turn_at(connection))
-            elif connection is None and not limits:
-                self.connection = cleanup.enter_context(_shared_engine(os.getpid()).cursor())
+                cleanup.enter_context(turn_at(connection))
+            elif self._is_shared:
+                self.connection = cleanup.enter_context(shared_cursor())
             else:
                 is_file = connection not in (None, ":memory:")
                 spill_folder = (
-                    _spill_folder(os.path.realpath(str(connection)))
+                    spill_folder_of(os.path.realpath(str(connection)))
                     if is_file
                     else cleanup.enter_context(scratch.path())
                 )
-                self.connection = cleanup.enter_context(_engine(spill_folder, connection, writable))
+                self.connection = cleanup.enter_context(engine(spill_folder, connection, writable))
             for name, value in limits.items():
                 self._set(name, value)
             self._cleanup = cleanup.pop_all()
@@ -95,21 +93,30 @@ class Session:
 
     def fetch(self, sql: str, is_small: bool) -> Data:
         with self._translating(""):
-            if is_small:
-                cursor = self.connection.execute(_parsed(sql))
-                types = {column[0]: str(column[1]) for column in cursor.description}
-                if ARROW_TYPES.keys() >= set(types.values()):
-                    return PlainRows(types, cursor.fetchall())
-                cursor.abort()
-            relation = self.connection.sql(_parsed(sql))
-            table: Data = (
-                spooled(relation.to_arrow_reader(BATCH_ROWS)) if self._is_limited else relation.to_arrow_table()
-            )
-            return table
+            return self._fetch(self.connection, sql, is_small)
+
+    def fetch_by_kept_plan(self, sql: str, source: Table) -> Data:
+        """The same for SQL that reads nothing but the source, which may be a frame small enough for `plans`."""
+        frame = self._registered.get(source.sql)
+        if not (self._is_shared and plans.suits(sql, frame)):
+            return self.fetch(sql, source.is_small)
+        with self._translating(""):
+            return self._fetch(plans.cursor_for(sql, source.sql, frame), plans.RUN, is_small=True)
+
+    def _fetch(self, connection: Connection, sql: str, is_small: bool) -> Data:
+        if is_small:
+            cursor = connection.execute(parsed(sql))
+            types = {column[0]: str(column[1]) for column in cursor.description}
+            if ARROW_TYPES.keys() >= set(types.values()):
+                return PlainRows(types, cursor.fetchall())
+            cursor.abort()
+        relation = connection.sql(parsed(sql))
+        table: Data = spooled(relation.to_arrow_reader(BATCH_ROWS)) if self._is_limited else relation.to_arrow_table()
+        return table
 
     def rows(self, sql: str, doing: str = "") -> list[dict[str, Any]]:
         with self._translating(doing):
-            cursor = self.connection.execute(_parsed(sql))
+            cursor = self.connection.execute(parsed(sql))
             names = [column[0] for column in cursor.description]
             return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
 
@@ -132,6 +139,7 @@ class Session:
         with self._translating("cannot read the source"):
             self.connection.register(name, data)
         self._on_exit(lambda: self.connection.unregister(name))
+        self._registered[name] = data
         return Table(name)
 
     def load(self, table: Table, columns: str = "*") -> Table:
@@ -216,45 +224,3 @@ class Session:
             if str(error) == "Query interrupted":  # how DuckDB passes on Ctrl-C
                 raise KeyboardInterrupt from None
             raise
-
-
-@lru_cache(maxsize=128)
-def _parsed(sql: str) -> duckdb.Statement:
-    """Parsing a step takes a fifth of its time on a small table, and a loop runs the same text again."""
-    statements = _shared_engine(os.getpid()).cursor().extract_statements(sql)
-    if len(statements) != 1:
-        raise InputError("A filter or a query must not hold more than one statement.")
-    return statements[0]
-
-
-def _turn_at(connection: Connection) -> AbstractContextManager[object]:
-    """A connection does one thing at a time, so threads that share it wait for each other."""
-    with _OPENING:
-        return _TURNS.setdefault(id(connection), threading.RLock())
-
-
-@cache
-def _spill_folder(_database: str) -> Path:
-    """Calls that have one file open must agree on its settings. DuckDB removes the folder when the last of them closes."""
-    return scratch.new_path()
-
-
-def _engine(
-    spill_folder: Path, database: str | os.PathLike[str] | None = None, writable: bool = False, **settings: str
-) -> Connection:
-    """A database of our own, or a user's file, by default read-only. DuckDB makes the folder when it first needs it."""
-    with _OPENING:  # DuckDB would hand a second thread a database that the first is still setting up
-        connection = duckdb.connect(
-            os.fspath(database or ":memory:"),
-            bool(database) and not writable,
-            {"temp_directory": str(spill_folder), **settings},
-        )
-    # A name in a user's query must not find one of the runner's Python variables.
-    return connection.execute("SET GLOBAL python_enable_replacements = false")
-
-
-@cache
-def _shared_engine(_process: int) -> Connection:
-    """Opening a database takes longer than a small step, so calls share one, each with a cursor of its own."""
-    # Address space set aside for DuckDB's blocks, and touched only as needed. Large sorts run a sixth faster in it.
-    return _engine(scratch.new_path(), block_allocator_memory="1GB")

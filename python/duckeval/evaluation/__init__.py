@@ -7,9 +7,10 @@ from contextlib import ExitStack
 from typing import Any, Literal
 
 from .. import masks, spark
+from ..engines import Connection
 from ..errors import InputError
 from ..runner import OPTION_HELP, Options, open_tables, opened
-from ..session import Connection, Session
+from ..session import Session
 from .chain import Chain
 from .choice import choose_task
 from .remote import RemoteChain

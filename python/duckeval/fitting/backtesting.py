@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 from .. import catalog, layout
+from ..engines import Connection
 from ..errors import InputError
 from ..evaluation import Report
 from ..quoting import identifier, literal
 from ..runner import Options, execute, opened
-from ..session import Connection, Session
+from ..session import Session
 from ..templates import Table, subquery
 from .tables import arrow, as_column, as_frame, blaming, plain_result, registered, stepped, typed
 

@@ -6,13 +6,14 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from .. import catalog, layout
+from ..engines import Connection
 from ..errors import InputError, suggestion
 from ..evaluation import Report
 from ..formulas import inlined
 from ..quoting import identifier
 from ..result import Result
 from ..runner import Options, execute, open_tables, opened
-from ..session import Connection, Session
+from ..session import Session
 from ..sources import check_columns
 from ..templates import Table
 from .folds import Design, Fold, design_of, folds_of

@@ -4,8 +4,8 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
+from ..engines import Connection
 from ..runner import Options
-from ..session import Connection
 from .document import read
 from .record import Run
 from .running import execute
