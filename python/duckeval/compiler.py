@@ -3,6 +3,7 @@
 A substitution becomes `concat`, an `if` becomes `CASE`, and `each` becomes `list_transform`.
 """
 
+import re
 import string
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -14,6 +15,8 @@ from .errors import InputError
 from .quoting import identifier, literal, literals
 from .templates import AS_TEXT, ENVIRONMENT, SNIFFED, constants, hashed, whole_template
 
+STRING = re.compile(r"'[^']*(''[^']*)*'")
+
 
 class Compiler:
     """What the header or a `set` fixes is settled here, and the rest when the macro is called."""
@@ -22,26 +25,38 @@ class Compiler:
         self.step = step
         self.known: dict[str, Any] = constants(step)
         self.aliases: dict[str, list[str]] = {}  # names that a `set` has given to the first of some arguments
+        self.parts: dict[str, str] = {}  # a name for each expression over the arguments
 
     def template(self) -> str:
-        return self.block(ENVIRONMENT.parse(whole_template(self.step.template)).body)
+        """DuckDB binds an expression each time that it is written, so each is written once and handed to a lambda."""
+        text = self.block(ENVIRONMENT.parse(whole_template(self.step.template)).body)
+        parts = ",\n        ".join(f"{name}: {sql}" for sql, name in self.parts.items())
+        return f"list_transform([{{\n        {parts}\n    }}], lambda parts: {text})[1]"
+
+    def part(self, sql: str) -> str:
+        if STRING.fullmatch(sql):
+            return sql
+        name = self.parts.setdefault(sql, f"part_{len(self.parts)}")
+        return f"parts['{name}']"
 
     def block(self, body: Sequence[nodes.Node]) -> str:
-        return f"concat({', '.join([piece for node in body for piece in self.pieces(node)] or [literal('')])})"
+        return _joined([piece for node in body for piece in self.pieces(node)])
 
     def pieces(self, node: nodes.Node) -> Iterator[str]:
         match node:
             case nodes.Output():
-                yield from map(self.text, node.nodes)
+                yield from (self.part(self.text(child)) for child in node.nodes)
             case nodes.Assign(target=nodes.Name(name=name), node=nodes.Const(value=value)):
                 self.known[name] = value
             case nodes.Assign(target=nodes.Name(name=name), node=nodes.Name() | nodes.Or()):
                 self.aliases[name] = self.arguments(node.node)
                 self.known.pop(name, None)
-            case nodes.If(elif_=[]) if (test := self.test(node.test)) in ("true", "false"):
-                yield self.branch(node.body if test == "true" else node.else_)
             case nodes.If(elif_=[]):
-                yield f"CASE WHEN {self.test(node.test)} THEN {self.branch(node.body)} ELSE {self.branch(node.else_)} END"
+                if (test := self.test(node.test)) in ("true", "false"):
+                    yield self.branch(node.body if test == "true" else node.else_)
+                else:
+                    then, otherwise = self.branch(node.body), self.branch(node.else_)
+                    yield f"CASE WHEN {self.part(test)} THEN {then} ELSE {otherwise} END"
             case _:
                 raise self.unsupported(node)
 
@@ -209,3 +224,14 @@ class Compiler:
 
     def unsupported(self, node: nodes.Node) -> InputError:
         return InputError(f"{self.step.name}: a macro cannot be made from this part of the template: {node}")
+
+
+def _joined(pieces: Sequence[str]) -> str:
+    """The pieces end to end, with neighbouring strings as one."""
+    merged: list[str] = []
+    for piece in pieces or ["''"]:
+        if merged and STRING.fullmatch(piece) and STRING.fullmatch(merged[-1]):
+            merged[-1] = merged[-1][:-1] + piece[1:]
+        else:
+            merged.append(piece)
+    return f"concat({', '.join(merged)})" if merged[1:] else merged[0]

@@ -158,13 +158,15 @@ def _validity(step: Step, argument: Argument) -> str | None:
     if argument.kind == "columns":
         distinct = f"list_unique(list_transform({items}, lambda item: lower(item))) = len({items})"
         return distinct if argument.required else f"{items} IS NULL OR {distinct}"
+    item = "item" if argument.is_list else f"{name}::VARCHAR"
     if argument.item_kind in ("number", "integer"):
-        number = "TRY_CAST(item AS DOUBLE)"
+        number = f"TRY_CAST({item} AS DOUBLE)"
         valid = f"{number} BETWEEN '{argument.range[0]}'::DOUBLE AND '{argument.range[1]}'::DOUBLE"
         valid += f" AND {number} % 1 = 0" if argument.kind == "integer" else ""
     elif argument.item_kind in ("column", "label", "rule", "share", "name", "span"):
-        valid = "item IS NOT NULL"
+        valid = f"{item} IS NOT NULL"
     else:
         return None
-    valid = f"list_bool_and(list_transform({items}, lambda item: ({valid}) IS TRUE))"
-    return valid if argument.is_list else f"NOT ends_with(typeof({name}), ']') AND {valid}"
+    if argument.is_list:
+        return f"list_bool_and(list_transform({items}, lambda item: ({valid}) IS TRUE))"
+    return f"NOT ends_with(typeof({name}), ']') AND {valid}"

@@ -55,9 +55,7 @@ def test_every_interface_gives_the_same_rows(case, installed, tmp_path):
     pyarrow.csv.write_csv(case.table(ROWS), path)
     expected = python(name, path, **arguments)
     if not (case.step.passes_rows or case.step.reads_result):  # these hand a CSV's text on as text
-        assert_same(
-            python(name, case.table(ROWS), **arguments), expected, without=["checksum"]
-        )  # a last digit moves it
+        assert_same(python(name, case.table(ROWS), **arguments), expected)
 
     script = tmp_path / "step.sql"
     script.write_text(command("sql", name, path, *flags(arguments)))
