@@ -2,28 +2,7 @@
    score that a positive has. tp and fp are the weight at or above it, tied_… the weight exactly at it.
    Between two rises there are only negatives, so the rises hold the whole of every curve. #}
 {% set ranks_rows = true %}
-{% include "score_tally.sql" %}
-
--- Once the negatives are summed, only those in a tie are still needed.
-negatives_summed AS (
-    SELECT *, sum(if(signed_weight < 0, -signed_weight, 0)) OVER downwards AS fp
-    FROM score_tally
-    {% include "downwards.sql" %}
-    QUALIFY CASE
-        WHEN score > lag(score) OVER downwards THEN error('verdict: {{ this }}: the scores were not summed in falling order')
-        ELSE signed_weight > 0 OR score = lag(score) OVER downwards OR score = lead(score) OVER downwards
-    END
-),
-
-positives_summed AS (
-    SELECT
-        slice, score, fp,
-        sum(if(signed_weight > 0, signed_weight, 0)) OVER downwards AS tp,
-        sum(if(signed_weight < 0, -signed_weight, 0)) OVER downwards AS kept_negatives
-    FROM negatives_summed
-    {% include "downwards.sql" %}
-    QUALIFY score IS DISTINCT FROM lead(score) OVER downwards
-),
+{% include "positives_summed.sql" %}
 
 {% if not weight and not source.is_small %}
 -- Without weights a rank is a running sum, and far cheaper. All slices share one sort.

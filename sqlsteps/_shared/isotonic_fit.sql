@@ -1,19 +1,32 @@
 {# scored_rows, methods → isotonic_blocks (slice, lowest_score, highest_score, calibrated, n) #}
-{% include "running_sums.sql" %}
+{% include "positives_summed.sql" %}
 
 -- The isotonic fit is the slope of the upper hull of the ROC curve, which can bend only where a positive has been passed.
 corners AS MATERIALIZED (
-    SELECT slice, threshold, next_score, fp, tp, in_order
-    FROM (SELECT *, threshold AS score FROM running_sums WHERE (SELECT bool_or(method = 'isotonic') FROM methods))
+    SELECT {% if by %}slice{% else %}1 AS slice{% endif %}, score AS threshold, next_score, fp, tp
+    FROM positives_summed
+    WHERE (SELECT bool_or(method = 'isotonic') FROM methods)
+    {% if not (weight and by) %}
+    -- Any stretch that ends at a vertex has a higher rate than any that starts there, and a few stretches rule out most corners.
+    -- This needs sums that never fall, which weights summed in slices may do by their last digit.
     {% include "downwards.sql" %}
-    QUALIFY tp > lag(tp, 1, 0) OVER downwards OR next_score IS NULL OR NOT in_order
+    QUALIFY least(
+        precision_of(tp - lag(tp, 1) OVER downwards, fp - lag(fp, 1) OVER downwards),
+        precision_of(tp - lag(tp, 16) OVER downwards, fp - lag(fp, 16) OVER downwards),
+        precision_of(tp - lag(tp, 256) OVER downwards, fp - lag(fp, 256) OVER downwards)
+    ) < greatest(
+        precision_of(lead(tp, 1) OVER downwards - tp, lead(fp, 1) OVER downwards - fp),
+        precision_of(lead(tp, 16) OVER downwards - tp, lead(fp, 16) OVER downwards - fp),
+        precision_of(lead(tp, 256) OVER downwards - tp, lead(fp, 256) OVER downwards - fp)
+    ) IS NOT TRUE
+    {% endif %}
 ),
 
 curve_ends AS MATERIALIZED (
     SELECT slice, min(threshold) AS threshold, max(fp) AS fp, max(tp) AS tp
     FROM corners
     GROUP BY slice
-    HAVING CASE WHEN bool_and(in_order) THEN slice IN (SELECT slice FROM methods WHERE method = 'isotonic') ELSE error('verdict: {{ this }}: the scores were not summed in falling order') END
+    HAVING slice IN (SELECT slice FROM methods WHERE method = 'isotonic')
 ),
 
 -- Each round takes the corner furthest above each chord as a vertex, and drops those below. What is left lies in a quarter
@@ -21,7 +34,7 @@ curve_ends AS MATERIALIZED (
 vertices AS (
     WITH RECURSIVE hull AS (
         SELECT
-            slice, corners.threshold, next_score, corners.fp, corners.tp, next_score IS NULL AS is_vertex,
+            slice, corners.threshold, next_score, corners.fp, corners.tp, corners.threshold = curve_ends.threshold AS is_vertex,
             0e0 AS left_fp, 0e0 AS left_tp, curve_ends.fp AS right_fp, curve_ends.tp AS right_tp
         FROM corners
         JOIN curve_ends USING (slice)

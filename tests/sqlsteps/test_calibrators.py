@@ -37,11 +37,11 @@ def calibrated(run, frame, new, **arguments):
     return column(run("apply_calibrator", new, score="s", calibrator=calibrator, by=arguments.get("by")), "calibrated")
 
 
-@pytest.mark.parametrize("decimals", [9, 0])
+@pytest.mark.parametrize("decimals", [9, 3, 0])
 @pytest.mark.parametrize("weight", [None, "w"])
 @pytest.mark.parametrize("by", [None, ["g"]])
 def test_isotonic(run, decimals, weight, by):
-    frame, new = margins(1, decimals=decimals), margins(2).eval("s = s * 1.5")
+    frame, new = margins(1, 6000, decimals), margins(2).eval("s = s * 1.5")
     expected = pd.Series(0.0, new.index)
     for name, part in frame.groupby("g") if by else [(None, frame)]:
         fit = IsotonicRegression(out_of_bounds="clip").fit(part.s, part.y, part.get(weight))

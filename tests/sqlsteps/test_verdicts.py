@@ -139,7 +139,7 @@ def test_a_wrong_figure_is_noticed(name, column, wrong):
         query(broken(rendered(case.step, case.given()), damage), given=rows)
 
 
-@pytest.mark.parametrize("name", ["binary_metrics", "roc_curve", "pr_curve", "lift_table"])
+@pytest.mark.parametrize("name", ["binary_metrics", "roc_curve", "pr_curve", "lift_table", "fit_calibrator"])
 def test_running_sums_over_unsorted_rows_are_noticed(name):
     """The weighted sums lean on DuckDB keeping the order of a sorted subquery."""
     sql = rendered(catalog.find(name), {"actual": "truth", "score": "p", "positive": "ill", "weight": "amount"})
