@@ -151,14 +151,15 @@ class Step:
         names = [column.name for column in self.columns] if self.keeps_slices else ["metric"]
         return [*names, DROPPED.name] if self.tally and not self.is_summary else names
 
-    def bind(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        """A checked value for every argument but the source, defaults filled in."""
+    def bind(self, given: Mapping[str, Any], **internal: Any) -> dict[str, Any]:
+        """A checked value for every argument but the source, defaults filled in. Only a wrapping step gives `internal` ones."""
         given = {name: value for name, value in given.items() if value is not None}
         if self.wraps:
             given = self._nested(given)
-        for name in given.keys() - self.arguments.keys():
+        for name in given.keys() - self.public_arguments.keys():
             hint = suggestion(name, self.public_arguments, "arguments")
             raise InputError(f'{self.name}: there is no argument "{name}". {hint}')
+        given |= internal
         values = {
             name: self._cleaned(argument, given.get(name))
             for name, argument in self.arguments.items()
@@ -220,7 +221,7 @@ class Step:
                 ]
         if "step" in values:
             inner = find(values["step"])
-            own = {name: values[name] for name in values.keys() & inner.arguments.keys()}
+            own = {name: values[name] for name in values.keys() & inner.public_arguments.keys()}
             names += inner.columns_read(inner.bind({**own, **values["args"]}))
         return names
 

@@ -183,7 +183,8 @@ def render(step: Step, source: Table, values: Mapping[str, Any], *, inline: bool
         given = {name: part.value if isinstance(part, Value) else part or None for name, part in passed.items()}
         inner = find(str(given.pop("step"))) if "step" in given else find(values["step"])
         slices = [name for part in by for name in (part.names if isinstance(part, Value) else [part])]
-        bound = inner.bind({**values.get("args", {}), **given, "by": slices})
+        internal = {name: given.pop(name) for name, one in inner.arguments.items() if one.internal and name in given}
+        bound = inner.bind({**values.get("args", {}), **given, "by": slices}, **internal)
         return render(inner, Table(table, is_small=source.is_small), bound, inline=inline)
 
     if step.runs_users_sql(values):

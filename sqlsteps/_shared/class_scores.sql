@@ -69,7 +69,6 @@ guard AS (
     FROM (SELECT list(key ORDER BY place ASC) AS keys FROM named), (
         SELECT
             list_sort(list_distinct(list(cased_label(label_key(label), {{ label_case }}))), 'ASC') AS labels,
-            list_unique(list(lower(label_key(label)))) AS lowered_labels,
             min(width) FILTER (width <> (SELECT count(*) FROM named) AND is_missing_fault(fault) IS NOT TRUE) AS odd_width,
             sum(row_count) FILTER (fault IS NULL AND truth IS NOT NULL) AS scored_rows,
             sum(row_count) FILTER (fault IS NULL AND truth IS NULL) AS unscored_rows,

@@ -23,7 +23,6 @@ guard AS (
             {% else %}
             clusters AS labels,
             {% endif %}
-            list_unique(list_transform(labels, lambda written: lower(written))) AS lowered_labels,
             min(predicted) FILTER (regexp_matches(predicted, '^-?(0\.\d+|\d+\.\d{4,})$')) AS fraction,
             sum(row_count) FILTER (predicted = '-1' AND fault IS NULL) AS noise_rows,
             {% include "fault_totals.sql" %}

@@ -42,8 +42,7 @@ guard AS MATERIALIZED (
     FROM (
         SELECT
             *,
-            list_sort(list_distinct(list_concat(truths, answers, named, [unknown_class])), 'ASC') AS labels,
-            list_unique(list_transform(labels, lambda label: lower(label))) AS lowered_labels
+            list_sort(list_distinct(list_concat(truths, answers, named, [unknown_class])), 'ASC') AS labels
         FROM vocabulary
     )
 ),

@@ -97,8 +97,7 @@ guard AS (
             list_sort(list_distinct(list(label) FILTER (called > 0)), 'ASC') AS guesses,
             bool_or(support > 0 AND TRY_CAST(label AS DOUBLE) % 1 <> 0) IS TRUE AS fractional_truths,
             bool_or(called > 0 AND TRY_CAST(label AS DOUBLE) % 1 <> 0) AS fractional_guesses,
-            list_sort(list_distinct(list_concat(truths, guesses, named)), 'ASC') AS labels,
-            list_unique(list_transform(labels, lambda written: lower(written))) AS lowered_labels
+            list_sort(list_distinct(list_concat(truths, guesses, named)), 'ASC') AS labels
         FROM (FROM mentions UNION ALL BY NAME FROM trained)
     ){% endif +%}
 ),

@@ -8,7 +8,6 @@ labelled AS MATERIALIZED (
 label_totals AS (
     SELECT
         list_sort(list_distinct(list(class)), 'ASC') AS labels,
-        list_unique(list(lower(class))) AS lowered_labels,
         {% include "fault_totals.sql" %}
     FROM labelled
 ),

@@ -120,8 +120,7 @@ guard AS (
             list_sort(list_distinct(list(truth)), 'ASC') AS truths,
             list_sort(list_distinct(list(answer)), 'ASC') AS answers,
             list_sort(list_distinct(list(other_answer)), 'ASC') AS other_answers,
-            list_sort(list_distinct(flatten(list([truth, answer, other_answer]))), 'ASC') AS labels,
-            list_unique(flatten(list([lower(truth), lower(answer), lower(other_answer)]))) AS lowered_labels
+            list_sort(list_distinct(flatten(list([truth, answer, other_answer]))), 'ASC') AS labels
         FROM label_keys
     )
 ),

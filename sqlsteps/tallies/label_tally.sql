@@ -31,7 +31,6 @@ guard AS (
     FROM (
         SELECT
             list_sort(list_distinct(list(actual) || list(predicted)), 'ASC') AS labels,
-            list_unique(list_transform(labels, lambda written: lower(written))) AS lowered_labels,
             {% include "fault_totals.sql" %}
         FROM labelled
     )

@@ -152,8 +152,11 @@ def test_what_cannot_be_merged_or_finished(tallies, step, message):
 
 
 def test_only_from_tally_marks_rows_as_merged():
+    rows, merged = {"y": [1, 0], "p": [0.2, 0.1], "fold": [1, 2]}, {"actual": "y", "score": "p", "merged": True}
     with pytest.raises(duckeval.InputError, match='no argument "merged"'):
-        duckeval.binary_metrics({"y": [1, 0], "p": [0.2, 0.1]}, "y", "p", merged=True)
+        duckeval.binary_metrics(rows, **merged)
+    with pytest.raises(duckeval.InputError, match='no argument "merged"'):
+        duckeval.pool_folds(rows, fold="fold", step="binary_metrics", args=merged)
 
 
 def test_tallies_with_other_slices_merge_only_where_all_have_them():
