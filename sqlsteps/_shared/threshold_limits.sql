@@ -1,5 +1,24 @@
-{# candidates (slice, threshold, tp, fp, fn, tn), scored_rows → limited: the same, with `shortfall`, the sum of the amounts
-   by which it misses tune_threshold's constraints. #}
+{# candidates (slice, threshold, cut, tp, fp, fn, tn), scored_rows → limited: the same, with `flagged`, and `shortfall`, the sum
+   of the amounts by which it misses tune_threshold's constraints. #}
+{% if missing == 'drop' %}
+{% include "unlabelled_rows.sql" %}
+
+budgeted_rows AS NOT MATERIALIZED (FROM scored_rows UNION ALL BY NAME FROM unlabelled_rows),
+
+workloads AS (
+    SELECT
+        *,
+        tp + fp + coalesce(sum(weight) OVER (PARTITION BY slice ORDER BY cut DESC), 0) AS flagged,
+        tp + fp + fn + tn + coalesce(sum(weight) OVER (PARTITION BY slice), 0) AS total
+    FROM (FROM candidates UNION ALL BY NAME SELECT slice, score AS cut, weight FROM unlabelled_rows)
+    QUALIFY threshold IS NOT NULL
+),
+{% else %}
+budgeted_rows AS NOT MATERIALIZED (FROM scored_rows),
+
+workloads AS (SELECT *, tp + fp AS flagged, tp + fp + fn + tn AS total FROM candidates),
+{% endif %}
+
 {% if per %}
 -- The highest score that would be one too many in its period. Every row above it can be flagged, and no more.
 ceilings AS (
@@ -7,11 +26,11 @@ ceilings AS (
     FROM (
         {% if weight %}
         SELECT slice, score
-        FROM scored_rows
+        FROM budgeted_rows
         QUALIFY sum(weight) OVER (PARTITION BY slice, period ORDER BY score DESC) > {{ max_flagged }} * (1 + 1e-12)
         {% else %}
         SELECT slice, max(score, least(floor({{ max_flagged }}), 999998)::BIGINT + 1)[floor({{ max_flagged }})::BIGINT + 1] AS score
-        FROM scored_rows
+        FROM budgeted_rows
         GROUP BY slice, period
         {% endif %}
     )
@@ -34,7 +53,7 @@ allowances AS MATERIALIZED (
         {% else %}
         1 AS positive_unit, 1 AS negative_unit
         {% endif %}
-    FROM scored_rows
+    FROM budgeted_rows
     {% if per %}
     LEFT JOIN {{ hashed('ceilings') }} USING (slice)
     {% endif %}
@@ -75,11 +94,10 @@ limited AS (
     FROM (
         SELECT
             *,
-            tp + fp AS flagged,
-            (tp + fp) / (tp + fp + fn + tn) AS flagged_rate,
+            flagged / total AS flagged_rate,
             {% include "decision_rates.sql" %}
             false_positive_rate(tn, fp) AS fpr
-        FROM candidates
+        FROM workloads
     )
     JOIN {{ hashed('allowances') }} USING (slice)
     {% if confidence %}

@@ -14,7 +14,7 @@ lock = { required = true }
 
 [columns]
 threshold = { meaning = "The locked threshold: the lowest score flagged." }
-flagged = { meaning = "Rows that are flagged.", count = true }
+flagged = { meaning = "Rows that are flagged, even those dropped for a missing label.", count = true }
 like = "binary_metrics"
 test_used_for_selection = { meaning = "False if ids show that none of these rows chose the threshold. NULL if that was not checked." }
 */
@@ -33,6 +33,10 @@ duckeval_source AS {{ source.storage }} (FROM {{ source }}),
 
 {% include "decisions.sql" %}
 
+{% if missing == 'drop' %}
+{% include "unlabelled_rows.sql" %}
+
+{% endif %}
 -- The figures that no threshold changes.
 ranking AS (
 {{ wrapped('scored_rows', by and 'slice', step='binary_metrics', actual='positive', score='score', weight=weight and 'weight') }}
@@ -41,7 +45,7 @@ ranking AS (
 result AS MATERIALIZED (
     SELECT
         *,
-        tp + fp AS flagged,
+        tp + fp{% if missing == 'drop' %} + coalesce(unlabelled_flagged, 0){% endif %} AS flagged,
         {% include "decision_rates.sql" %}
         {% if id and tuned_on %}false{% else %}NULL::BOOLEAN{% endif %} AS test_used_for_selection
     FROM (
@@ -50,6 +54,11 @@ result AS MATERIALIZED (
         GROUP BY slice
     )
     JOIN cuts USING (slice)
+    {% if missing == 'drop' %}
+    LEFT JOIN (
+        SELECT slice, sum(weight) AS unlabelled_flagged FROM unlabelled_rows JOIN cuts USING (slice) WHERE score >= cut GROUP BY slice
+    ) USING (slice)
+    {% endif %}
     JOIN (
         SELECT
             {% if by %}slice{% else %}1 AS slice{% endif %},

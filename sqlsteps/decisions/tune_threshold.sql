@@ -6,7 +6,8 @@ stands_alone = true
 convention = """
 By default every score that a positive has is tried: going lower, past negatives alone, only adds false alarms. For the
 cost objective, so is flagging nothing, as a threshold of infinity. Equal optima go to the higher threshold. The figures
-here are those of the rows that chose the threshold, and flatter it: report with locked_report."""
+here are those of the rows that chose the threshold, and flatter it: report with locked_report. Rows dropped for a missing
+label would be reviewed too, so they count towards max_flagged and max_flagged_rate."""
 takes = [
     "source", "actual", "score", "positive", "id", "objective", "beta", "thresholds",
     "min_recall", "min_precision", "max_fpr", "max_flagged_rate", "max_flagged", "per", "confidence",
@@ -39,7 +40,7 @@ tp = { meaning = "Positives that are flagged.", count = true }
 fp = { meaning = "Negatives that are flagged.", count = true }
 fn = { meaning = "Positives that are not flagged.", count = true }
 tn = { meaning = "Negatives that are not flagged.", count = true }
-flagged = { meaning = "Rows that are flagged.", count = true }
+flagged = { meaning = "Rows that are flagged, even those dropped for a missing label.", count = true }
 precision = { meaning = "The share of flagged rows that are positive.", range = [0, 1] }
 recall = { meaning = "The share of positives that are flagged.", range = [0, 1] }
 fpr = { meaning = "The share of negatives that are flagged.", range = [0, 1] }
@@ -58,7 +59,7 @@ duckeval_source AS {{ source.storage }} (FROM {{ source }}),
 -- Only what is needed to choose is kept for every candidate.
 ranked AS MATERIALIZED (
     SELECT
-        slice, threshold, tp, fp, fn, tn, if(shortfall > 1e-12, shortfall, 0) AS shortfall,
+        slice, threshold, tp, fp, fn, tn, flagged, if(shortfall > 1e-12, shortfall, 0) AS shortfall,
         CASE {{ objective }}
             WHEN 'f1' THEN f1
             WHEN 'f_beta' THEN f_beta(tp, fp, fn, {{ beta }})
@@ -80,7 +81,7 @@ best AS (
 
 -- Where no threshold meets the constraints this is the nearest, for the message.
 chosen AS (
-    SELECT slice, unnest(arg_max({threshold: threshold, tp: tp, fp: fp, fn: fn, tn: tn, objective_value: objective_value, shortfall: shortfall}, threshold))
+    SELECT slice, unnest(arg_max(struct_pack(threshold, tp, fp, fn, tn, flagged, objective_value, shortfall), threshold))
     FROM ranked
     JOIN best USING (slice, shortfall)
     WHERE shortfall > 0 OR merit >= best_merit - 1e-13 * abs(best_merit) - 1e-15 * ({{ objective }} <> 'cost')::INTEGER
@@ -91,7 +92,6 @@ result AS MATERIALIZED (
     SELECT
         *,
         {{ objective }} AS objective,
-        tp + fp AS flagged,
         precision_of(tp, fp) AS "precision",
         recall(tp, fn) AS recall,
         false_positive_rate(tn, fp) AS fpr,

@@ -92,6 +92,39 @@ def test_the_threshold_is_the_best_of_all(run, arguments):
     assert_has(lock, **expected)
 
 
+@pytest.mark.parametrize(
+    ("budget", "threshold", "flagged"),
+    [
+        ({"max_flagged": 4}, 0.7, 4),
+        ({"max_flagged": 3}, 0.9, 1),
+        ({"max_flagged": 4, "weight": "w"}, 0.9, 1),
+        ({"max_flagged_rate": 0.5}, 0.7, 4),
+        ({"max_flagged": 2, "per": "day"}, 0.9, 1),
+        ({"max_flagged": 3, "per": "day", "by": ["region"]}, 0.6, 5),
+        ({"max_flagged": 2, "per": "day", "thresholds": [0.75, 0.85]}, 0.85, 1),
+    ],
+    ids=str,
+)
+def test_rows_that_await_their_label_use_the_budget(run, budget, threshold, flagged):
+    """Day 1 has a positive at .9 and, unlabelled, two rows at .8. Day 2 has positives at .7 and .6."""
+    frame = {
+        "y": [1, None, None, 1, 1, 0, 0, None],
+        "p": [0.9, 0.8, 0.8, 0.7, 0.6, 0.2, 0.1, 0.1],
+        "day": [1, 1, 1, 2, 2, 2, 1, 2],
+        "w": [1, 1, 2, 1, 1, 1, 1, 1],
+        "region": ["north"] * 8,
+    }
+    [lock] = run("tune_threshold", frame, **SCORES, objective="recall", missing="drop", **budget)
+    assert_has(lock, threshold=threshold, flagged=flagged, dropped=3)
+
+
+def test_a_report_counts_flagged_rows_that_await_their_label(run):
+    lock = duckeval.tune_threshold({"y": [1, 0], "p": [0.5, 0.1]}, **SCORES)
+    frame = {"y": [1, None, None, None, 0, 1], "p": [0.9, 0.5, 0.4, None, 0.6, 0.2], "day": [1, 1, 1, 1, 2, 2]}
+    found = run("locked_report", frame, **SCORES, lock=lock, by=["day"], missing="drop")
+    assert [(row["flagged"], row["tp"] + row["fp"], row["dropped"]) for row in found] == [(2, 1, 3), (1, 1, 0)]
+
+
 def test_distinct_scores_in_slices():
     frame = rows(2, 300, decimals=12)
     locks = macro("tune_threshold", frame, **SCORES, by=["region"], max_flagged=5, per="day")
