@@ -63,7 +63,7 @@ def formulas_page() -> str:
 
 def stub() -> str:
     imports = (
-        "from collections.abc import Iterable, Mapping, Sequence\nfrom os import PathLike\n"
+        "from collections.abc import Iterable, Mapping, Sequence\nfrom datetime import timedelta\nfrom os import PathLike\n"
         "from typing import Any, Literal\n\nfrom duckdb import DuckDBPyConnection\n\nfrom .result import Result"
     )
     definitions = (

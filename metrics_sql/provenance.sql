@@ -4,8 +4,14 @@
 CREATE OR REPLACE MACRO id_key(id) AS
     CASE WHEN contains(id::VARCHAR, '.') THEN regexp_replace(trim(id::VARCHAR), '^(-?\d+)\.0+$', '\1') ELSE trim(id::VARCHAR) END;
 
--- The same for ids of two different types, one of which has lost any leading zeros or capitals.
+-- An id that is text, spelt as its key. One of another type keeps that type, which groups faster.
+CREATE OR REPLACE MACRO respelt_id(id) AS CASE WHEN typeof(id) = 'VARCHAR' THEN cast_to_type(id_key(id), id) ELSE id END;
+
+-- The key for ids of two different types, one of which has lost any leading zeros or capitals.
 CREATE OR REPLACE MACRO loose_id_key(id) AS coalesce(TRY_CAST(id AS DECIMAL(38, 9))::VARCHAR, lower(id_key(id)));
+
+-- Whether the name of a type is that of a number.
+CREATE OR REPLACE MACRO is_number_type(type_name) AS regexp_matches(type_name, '^(U?[A-Z]*INT(EGER)?$|DOUBLE|FLOAT|DECIMAL)');
 
 -- The bits of a number as a DOUBLE.
 CREATE OR REPLACE MACRO number_bits(number) AS (TRY_CAST(number AS DOUBLE) + 0e0)::BIT::UBIGINT;

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any
 
 from .quoting import identifier, literal, literals
@@ -83,6 +84,12 @@ class Argument:
         bounds = f" from {low:g} to {high:g}" if high < math.inf else f" of at least {low:g}"
         return f"{self.name} must be {DESCRIPTIONS[self.kind]}{bounds if low > -math.inf else ''}"
 
+    def refusal(self, value: Any) -> str:
+        """Those who come from scikit-learn give a column's values where its name belongs."""
+        if self.item_kind == "column" and hasattr(value, "shape"):
+            return f'{self.requirement}, not its values. Make a table of them: {{"y": y, "p": p}} is a source.'
+        return f"{self.requirement}. Got {value!r}."
+
     def clean(self, value: Any) -> Any:
         """The value in its plain Python form. Raises ValueError or TypeError if it has none."""
         if value is None:
@@ -115,6 +122,8 @@ class Argument:
             if self.kind == "integer" and not number.is_integer():
                 raise ValueError
             return int(number) if self.kind == "integer" else number
+        if self.kind == "span" and isinstance(value, timedelta):
+            return f"{value.days} days {value.seconds} seconds {value.microseconds} microseconds"
         if self.item_kind in ("label", "span") and value is not None and not isinstance(value, list | tuple | Mapping):
             return str(value)
         if not isinstance(value, str) or not value or (self.choices and value not in self.choices):

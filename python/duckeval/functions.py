@@ -16,7 +16,7 @@ ANNOTATIONS = {
     "source": "Any",
     "table": "Any",
     "shares": "Mapping[str, float] | Sequence[str]",
-    "span": "int | str",
+    "span": "int | str | timedelta",
     "rules": "str | Sequence[str]",
     "columns": "str | Sequence[str]",
     "label": "str | float | bool",

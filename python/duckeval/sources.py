@@ -44,7 +44,7 @@ def open_source(
             raise InputError(f'{session.task}: "{twice[0]}" is given twice, and its rows would count twice.')
         # Text files are read together, so that their numbers and dates have one spelling.
         texts = [name for name in names if not format and files.is_text_file(name) and files.matches(name)]
-        tables = [open_source(session, name, wanted, where=where, format=format) for name in names if name not in texts]
+        tables = [_one_of_several(session, name, wanted, where, format) for name in names if name not in texts]
         if texts:
             paths = [path for name in texts for path in sorted(files.matches(name))]
             tables.insert(
@@ -60,6 +60,11 @@ def open_source(
         is_file = files.is_file(name, format)
         table = _file(session, name, format, wanted, where) if is_file else _database_table(session, name)
         columns = session.columns(table, f'cannot read "{name}"')
+        if list(columns) == ["task", "notes", "findings", "results"]:
+            raise InputError(
+                f'{session.task}: "{name}" is a report, which holds several results. Take one out with a query: '
+                f"SELECT unnest(results.binary_intervals, recursive := true) FROM {literal(name)}"
+            )
         check_columns(session, wanted, columns)
         if (
             is_file
@@ -72,6 +77,13 @@ def open_source(
     else:
         table = _in_memory(session, source, wanted, whole=whole or bool(where))
     return files.filtered(table, where) if where else table
+
+
+def _one_of_several(session: Session, name: str, wanted: Sequence[str], where: str | None, format: str | None) -> Table:
+    try:
+        return open_source(session, name, wanted, where=where, format=format)
+    except InputError as error:
+        raise error if name in str(error) else InputError(f'{error} This is about "{name}".') from None
 
 
 def query_source(session: Session, query: str) -> Table:
@@ -146,6 +158,8 @@ def _file(session: Session, name: str, format: str | None, wanted: Sequence[str]
 
 
 def _database_table(session: Session, name: str) -> Table:
+    if not session.has_database and Path(name).is_dir():
+        raise InputError(f'{session.task}: "{name}" is a folder. Name its files, as in "{Path(name, "*.parquet")}".')
     if not session.has_database or ("/" in name and Path(name).exists()):
         raise InputError(
             f'{session.task}: "{name}" is not a .parquet, .csv, .tsv, .json or .xlsx file. '
@@ -191,7 +205,11 @@ def _in_memory(session: Session, source: Any, wanted: Sequence[str], *, whole: b
             table = pa.table({str(name): source[name] for name in needed(list(source))})
         elif pandas and isinstance(source, pandas.DataFrame):
             source = source.reset_index() if any(set(source.index.names) - set(source.columns)) else source
-            table = pa.Table.from_pandas(source[needed(list(source.columns))], preserve_index=False)
+            frame = source[needed(list(source.columns))]
+            for name, kind in frame.dtypes.items():
+                if isinstance(kind, pandas.PeriodDtype):  # which Arrow would hand on as a bare count since 1970
+                    frame = frame.astype({name: "datetime64[us]"})
+            table = pa.Table.from_pandas(frame, preserve_index=False)
             like = source.head(0).copy() if whole else None
         elif polars and isinstance(source, polars.DataFrame | polars.LazyFrame):
             table = pa.table(source.lazy().select(polars.nth(_places(source, needed))).collect())

@@ -11,7 +11,7 @@ WITH
 input_rows AS (
     SELECT
         duckeval_row, "window", split, horizon,
-        {% if series %}src.{{ series }}{% else %}1{% endif %} AS series,
+        {% if series %}respelt_id(src.{{ series }}){% else %}1{% endif %} AS series,
         moment_of(src.{{ time }}) AS moment,
         TRY_CAST(src.{{ actual }} AS DOUBLE) AS actual
     FROM {{ source }} AS src
@@ -28,7 +28,7 @@ guard AS (
         SELECT series, arg_max(written, stride) AS after_gap
         FROM (
             SELECT series, written, moment - lag(moment) OVER (PARTITION BY series ORDER BY moment ASC) AS stride
-            FROM (SELECT {% if series %}src.{{ series }}{% else %}1{% endif %} AS series, src.{{ time }} AS written, moment_of(src.{{ time }}) AS moment FROM {{ history }} AS src)
+            FROM (SELECT {% if series %}respelt_id(src.{{ series }}){% else %}1{% endif %} AS series, src.{{ time }} AS written, moment_of(src.{{ time }}) AS moment FROM {{ history }} AS src)
         )
         GROUP BY series
         HAVING has_gap(min(stride), max(stride))

@@ -4,7 +4,7 @@ SELECT
     CASE WHEN len(fields) = 4 THEN fields[4] END AS relevance
 FROM (
     SELECT line, list_filter(string_split(replace(line, chr(9), ' '), ' '), lambda field: field <> '') AS fields
-    FROM read_csv($path, header = false, auto_detect = false, delim = chr(1), quote = '', escape = '', columns = {line: 'VARCHAR'})
+    FROM read_csv($path, header = false, auto_detect = false, delim = chr(1), quote = '', escape = '', strict_mode = false, columns = {line: 'VARCHAR'})
 )
 WHERE CASE
     WHEN len(fields) IN (4, 6) THEN true

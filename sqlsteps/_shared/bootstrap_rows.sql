@@ -15,7 +15,7 @@ input_rows AS NOT MATERIALIZED (
         SELECT
             {{ by | each('src.{name} AS by_{i},') }}
             {% if entity %}
-            src.{{ entity }} AS entity,
+            respelt_id(src.{{ entity }}) AS entity,
             {% endif %}
             src.{{ actual }} AS actual,
             src.{{ score or predicted or cluster }} AS guess,

@@ -16,6 +16,21 @@ grades AS MATERIALIZED (
 
 judged AS MATERIALIZED (SELECT DISTINCT query FROM grades),
 
+-- A table that holds ids as numbers has lost their leading zeros, and would not match the other.
+padded AS (
+    SELECT min(id) AS id
+    FROM (
+        SELECT item AS id FROM grades WHERE (SELECT is_number_type(item_type) FROM input_rows LIMIT 1)
+        UNION ALL
+        SELECT item FROM input_rows WHERE (SELECT is_number_type(typeof(raw_item)) FROM duckeval_judgments LIMIT 1) AND NOT is_number_type(item_type)
+        UNION ALL
+        SELECT query FROM judged WHERE (SELECT is_number_type(typeof(raw_query)) FROM seen LIMIT 1)
+        UNION ALL
+        SELECT query FROM seen WHERE (SELECT is_number_type(typeof(raw_query)) FROM duckeval_judgments LIMIT 1)
+    )
+    WHERE regexp_full_match(id, '0\d+')
+),
+
 -- A column of `by` that has one value within each query, such as its language or the query itself, describes queries.
 -- One that has several in most queries, or is called run or model, tells runs apart, and each run owes results for every judged query.
 described AS MATERIALIZED (
@@ -36,6 +51,9 @@ roles AS MATERIALIZED (
             NULL::VARCHAR[]
         ]) AS unclear,
         CASE
+            WHEN (FROM padded) IS NOT NULL THEN error(concat(
+                'input: {{ this }}: one table has ids with leading zeros, such as ''', (FROM padded), ''', and the other holds them as numbers. Read both as text.'
+            ))
             WHEN count(*) > 0 AND count(judged.query) = 0 THEN error(concat(
                 'input: {{ this }}: no query of the source, such as ''', min(described.query), ''', is in the judgments. Check that both name them alike.'
             ))

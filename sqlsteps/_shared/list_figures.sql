@@ -1,7 +1,13 @@
 {# lists, listed_items, grades → list_figures (slice, query, weight, size, is_judged, relevant, found, ideal_dcg, and sums over the top k) #}
+least_relevant AS (
+    SELECT narrowed_threshold(coalesce({{ min_relevance }}, 0), typeof(raw_grade) = 'FLOAT')
+    FROM {% if judgments %}duckeval_judgments{% else %}input_rows{% endif +%}
+    LIMIT 1
+),
+
 -- Only the items with a gain are kept, each tie of them as one row.
 ties AS MATERIALIZED (
-    SELECT list, above, tied, sum(gain_of(grade, {{ gain }})) AS gain, count_if(grade >= coalesce({{ min_relevance }}, 0))::BIGINT AS relevant
+    SELECT list, above, tied, sum(gain_of(grade, {{ gain }})) AS gain, count_if(grade >= (FROM least_relevant))::BIGINT AS relevant
     FROM (
         SELECT list, grade, above, {% if ties == 'trec' %}1{% else %}round(reach * size)::BIGINT - above{% endif %} AS tied
         FROM (
@@ -45,7 +51,7 @@ top_sums AS (
 ideals AS (
     SELECT
         {% if judgments %}query{% else %}list{% endif %},
-        count_if(grade >= coalesce({{ min_relevance }}, 0))::BIGINT AS relevant,
+        count_if(grade >= (FROM least_relevant))::BIGINT AS relevant,
         list_sum(list_transform(
             list_sort(list(gain_of(grade, {{ gain }})), 'DESC')[:coalesce({{ k }}, -1)], lambda worth, place: worth * rank_discount(place)
         )) AS ideal_dcg

@@ -18,7 +18,7 @@ input_rows AS {{ source.storage }} (
         SELECT
             {{ by | each('src.{name} AS by_{i},') }}
             {% if forecasts %}
-            {% if series %}src.{{ series }}{% else %}1{% endif %} AS series,
+            {% if series %}respelt_id(src.{{ series }}){% else %}1{% endif %} AS series,
             {% if time %}src.{{ time }}{% else %}NULL::INTEGER{% endif %} AS raw_time,
             {% if cutoff %}src.{{ cutoff }}{% else %}NULL::INTEGER{% endif %} AS raw_cutoff,
             {% endif %}

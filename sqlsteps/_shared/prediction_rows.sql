@@ -5,7 +5,7 @@ raw_rows AS {{ source.storage }} (
         {{ by | each('src.{name} AS by_{i},') }}
         {{ columns | each('src.{name} AS column_{i},') }}
         {% if entity %}
-        src.{{ entity }} AS entity,
+        respelt_id(src.{{ entity }}) AS entity,
         {% endif %}
         src.{{ actual }} AS raw_actual,
         src.{{ predicted }} AS raw_predicted,

@@ -28,7 +28,7 @@ FROM (
             duckeval_row.{{ run }} AS run,
             {% endif %}
             {% if model %}
-            duckeval_row.{{ model }}::VARCHAR AS model,
+            id_key(duckeval_row.{{ model }}) AS model,
             {fold: duckeval_row.{{ fold }}, repeat: {% if repeat %}duckeval_row.{{ repeat }}{% else %}1{% endif %}} AS run,
             {% endif %}
             {% if weight %}

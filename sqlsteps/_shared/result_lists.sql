@@ -10,9 +10,11 @@ input_rows AS {{ source.storage }} (
     SELECT
         {{ by | each('by_{i},') }}
         raw_query, score, weight,
-        {% if judgments or ties == 'trec' %}id_key(raw_item){% else %}raw_item{% endif %} AS item,
-        {% if not judgments %}
-        grade,
+        {% if judgments or ties == 'trec' %}id_key(raw_item){% else %}respelt_id(raw_item){% endif %} AS item,
+        {% if judgments %}
+        typeof(raw_item) AS item_type,
+        {% else %}
+        grade, raw_grade,
         {% endif %}
         coalesce(
             {% if weight %}
@@ -30,7 +32,7 @@ input_rows AS {{ source.storage }} (
         SELECT
             {{ by | each('src.{name} AS by_{i},') }}
             src.{{ query }} AS raw_query,
-            {% if item %}src.{{ item }}{% else %}NULL{% endif %} AS raw_item,
+            {% if item %}src.{{ item }}{% else %}NULL::INTEGER{% endif %} AS raw_item,
             src.{{ score }} AS raw_score,
             TRY_CAST(src.{{ score }} AS DOUBLE) AS score,
             {% if not judgments %}

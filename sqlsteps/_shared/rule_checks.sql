@@ -51,12 +51,12 @@ rule_guard AS MATERIALIZED (
         SELECT rule, CASE
             WHEN bound IS NULL THEN 'cannot be read. Write it like recall >= 0.9, recall.lower >= 0.85 or f1 > 0.8 for region = north.'
             WHEN metrics IS NOT NULL AND NOT list_contains(metrics, metric) THEN concat(
-                'names a metric that the result lacks. Did you mean "',
-                list_sort(list_transform(metrics, lambda known: (damerau_levenshtein(known, metric), known)), 'ASC')[1][2],
-                '"? It has: ', array_to_string(list_sort(metrics, 'ASC'), ', '), '.'
+                'names a metric that the result lacks. ',
+                'Did you mean "' || list_filter(list_sort(metrics, 'ASC'), lambda known: contains(known, metric) OR damerau_levenshtein(known, metric) < len(metric) / 3)[1] || '"? ',
+                'It has: ', array_to_string(list_sort(metrics, 'ASC'), ', '), '.'
             )
             WHEN NOT list_contains(parts, if(is_change, 'value', part)) THEN concat('needs the figure "', part, '", which the result lacks. ', CASE
-                WHEN part = 'change' THEN 'Give a baseline result.'
+                WHEN part = 'change' AND NOT list_contains(parts, 'difference') THEN 'Give a baseline result.'
                 WHEN parts = ['value'] THEN 'The ends of intervals come from binary_intervals, bootstrap and the comparisons.'
                 ELSE concat('After the metric and a point, write one of: ', array_to_string(list_sort(parts, 'ASC'), ', '), '.')
             END)
@@ -93,7 +93,8 @@ held AS (
     SELECT
         {{ by | each('slices.by_{i},') }}
         rule, rule_place, rules.metric, operator, bound, slice, slices.n, is_present, slices.slice_values,
-        if(is_change, latest.value - earlier.value, latest.value) AS value
+        if(is_change, nullif(latest.value - earlier.value, 'nan'::DOUBLE), latest.value) AS value,
+        abs(if_finite(if(is_change, greatest(abs(latest.value), abs(bound)), bound))) AS magnitude
     FROM rules
     LEFT JOIN slices
         ON list_transform(scope, lambda term: slices.slice_values[term['name']]) IS NOT DISTINCT FROM list_transform(scope, lambda term: term['value'])
@@ -113,7 +114,7 @@ result AS MATERIALIZED (
         SELECT
             *,
             -- Rounding in the last digits must not decide: 0.3 - 0.31 is -0.01.
-            if(abs(value - bound) <= 1e-12 * abs(if_finite(bound)), 0, sign(value - bound)) AS side,
+            if(abs(value - bound) <= 1e-12 * magnitude, 0, sign(value - bound)) AS side,
             CASE
                 WHEN is_present IS NOT TRUE THEN 'missing'
                 WHEN n > 0 AND n < {{ min_n }} THEN 'too thin'

@@ -49,7 +49,7 @@ objects AS MATERIALIZED (
 
 -- Tied scores take their turns by id, or else by row.
 placed AS NOT MATERIALIZED (
-    SELECT place AS detection, id, image, part, class, score, coalesce(TRY_CAST(id AS DOUBLE), place) AS turn, x, y, w, h, is_crowded
+    SELECT place AS detection, id, image, part, class, score, coalesce(TRY_CAST(id AS DOUBLE), place) AS turn, x, y, w, h, is_crowded{% if threshold %}, cut{% endif +%}
     FROM input_rows
     JOIN (SELECT image_key, image, part, row_count > {{ max_detections }} AS is_crowded FROM images) USING (image_key)
     JOIN (SELECT label, class FROM spellings JOIN categories USING (key) WHERE NOT is_named) USING (label)
@@ -57,7 +57,7 @@ placed AS NOT MATERIALIZED (
 ),
 
 detections AS MATERIALIZED (
-    SELECT * EXCLUDE (is_crowded), rank <= {{ max_detections }}{% if threshold %} AND score >= {{ threshold }}{% endif %} AS is_kept
+    SELECT * EXCLUDE (is_crowded), rank <= {{ max_detections }}{% if threshold %} AND score >= cut{% endif %} AS is_kept
     FROM (
         SELECT *, row_number() OVER (PARTITION BY image, class ORDER BY score DESC, turn ASC, detection ASC)::INTEGER AS rank
         FROM placed

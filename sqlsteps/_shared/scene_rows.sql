@@ -71,6 +71,8 @@ listed AS MATERIALIZED (
 
 guard AS MATERIALIZED (
     SELECT CASE
+        WHEN all_rows > 0 AND NOT EXISTS (FROM input_rows WHERE score IS NOT NULL)
+            THEN error('input: {{ this }}: no detection has a number in a column named "score". If yours has another name, rename it in a query.')
         {% include "row_guard.sql" %}
         WHEN (SELECT count(*) FROM truth_rows WHERE is_object) = 0 THEN error(
             'input: {{ this }}: the truth has no objects. It must be a plain .json file that exists, or a table with image_id, category_id and a box or mask.'
@@ -84,7 +86,7 @@ guard AS MATERIALIZED (
         WHEN mixes_units THEN error('input: {{ this }}: YOLO boxes are shares of the image, and cannot be compared with pixels. Give both sides in one form.')
         WHEN varying IS NOT NULL THEN error(concat('input: {{ this }}: by must describe whole images, but ', varying, '.'))
         WHEN lacking IS NOT NULL THEN error(concat(
-            'input: {{ this }}: the truth has no value for "', lacking, '", and the detections do not give one for every image. Add it to the truth.'
+            'input: {{ this }}: the truth has no value for "', lacking, '", and the detections do not give one for every image. Check the name, or add it to the truth.'
         ))
         ELSE true
     END AS passed

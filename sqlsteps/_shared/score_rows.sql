@@ -35,10 +35,10 @@ input_rows AS {{ source.storage }} (
             TRY_CAST(src.{{ baseline }} AS DOUBLE) AS baseline,
             {% endif %}
             {% if entity %}
-            src.{{ entity }} AS entity,
+            respelt_id(src.{{ entity }}) AS entity,
             {% endif %}
             {% if per %}
-            src.{{ per }} AS period,
+            respelt_id(src.{{ per }}) AS period,
             {% endif %}
             {% if outcome %}
             src.{{ outcome }} AS raw_outcome,

@@ -7,6 +7,9 @@ SELECT
     coalesce(src.category_id::VARCHAR, src.category::VARCHAR) AS label,
     src.category::VARCHAR AS name,
     TRY_CAST(src.score AS DOUBLE) AS score,
+    {% if threshold %}
+    narrowed_threshold({{ threshold }}, typeof(src.score) = 'FLOAT') AS cut,
+    {% endif %}
     src.iscrowd AS raw_crowd,
     src.is_relative IS NOT NULL AS is_relative,
     TRY_CAST(src.area AS DOUBLE) AS area,

@@ -31,7 +31,7 @@ row_guard AS MATERIALIZED (
     SELECT CASE
         WHEN count(*) = 0 THEN error('input: {{ this }}: there are no rows to evaluate. Check the source and any filter.')
         WHEN count(fault) > 0 THEN error(concat(
-            'input: {{ this }}: ', count(fault), ' of ', count(*), ' rows cannot be used. One has ', left(max(fault), 300), '. Correct such rows, or filter them out.'
+            'input: {{ this }}: ', count(fault), ' of ', count(*), ' rows cannot be used, such as one with ', left(max(fault), 300), '. Correct such rows, or filter them out.'
         ))
         {% if id %}
         WHEN any_value(repeated) IS NOT NULL THEN error(concat(

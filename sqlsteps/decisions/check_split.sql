@@ -111,7 +111,7 @@ result AS MATERIALIZED (
 verdict AS (
     SELECT CASE
         WHEN rows_read IS NULL THEN error('input: check_split: there are no rows to evaluate. Check the source and any filter.')
-        WHEN fault IS NOT NULL THEN error(concat('input: check_split: ', faulty_rows, ' of ', rows_read, ' rows cannot be checked. One has ', left(fault, 300), '. Correct such rows, or filter them out.'))
+        WHEN fault IS NOT NULL THEN error(concat('input: check_split: ', faulty_rows, ' of ', rows_read, ' rows cannot be checked, such as one with ', left(fault, 300), '. Correct such rows, or filter them out.'))
         WHEN len(names) < 2 THEN error(concat('input: check_split: column ', {{ split.text }}, ' has only the side ', names::VARCHAR, ', so nothing is held out.'))
         WHEN shared IS NOT NULL THEN error(concat('input: check_split: ', shared))
         {% if time %}

@@ -5,7 +5,7 @@ passes_rows = true
 convention = """
 The last window ends with the data, and earlier ones step back by `stride`. Spans are all numbers or all durations.
 Numbers count a series' different times, so each series has cutoffs of its own. Durations such as '7 days' give all series
-the same cutoffs, and suit irregular events; for times with a zone, a day is 24 hours. Rows of one time stay together. A series is in a window only if it has rows
+the same cutoffs, and suit irregular events; times with a zone are counted in UTC, so give local times without one for local days and months. Rows of one time stay together. A series is in a window only if it has rows
 on both sides of it, and one that is in no window is refused. The result is limited to 200 million rows."""
 takes = ["source", "time", "horizon", "series", "stride", "size", "min_size", "gap", "windows"]
 
@@ -37,6 +37,7 @@ spans AS MATERIALIZED (
         list_transform(texts, lambda text: TRY_CAST(text AS DOUBLE)) AS counts,
         list_transform(texts, lambda text: CASE WHEN text = '0' THEN INTERVAL 0 DAY WHEN TRY_CAST(text AS DOUBLE) IS NULL THEN TRY_CAST(text AS INTERVAL) END) AS durations,
         CASE
+            WHEN regexp_matches(texts::VARCHAR, '\d *MS?\b') THEN error('input: backtest_windows: M could be months or minutes. Spell it out, as in ''1 month''.')
             WHEN list_count(counts) = 4 AND counts[3] >= 0 AND least(counts[1], counts[2], counts[4]) > 0
                 AND list_bool_and(list_transform(counts, lambda number: number % 1 = 0)) THEN true
             WHEN list_count(durations) = 4 AND durations[3] >= INTERVAL 0 DAY AND least(durations[1], durations[2], durations[4]) > INTERVAL 0 DAY THEN false
@@ -50,7 +51,7 @@ timed_rows AS MATERIALIZED (
     FROM (
         SELECT
             struct_pack(UNPACK(COLUMNS(*))) AS whole_row, row_number() OVER () AS arrival,
-            {% if series %}src.{{ series }}{% else %}1{% endif %} AS series, src.{{ time }} AS raw_time, moment_of(src.{{ time }}) AS moment
+            {% if series %}respelt_id(src.{{ series }}){% else %}1{% endif %} AS series, src.{{ time }} AS raw_time, moment_of(src.{{ time }}) AS moment
         FROM duckeval_source AS src
     )
 ),
@@ -62,6 +63,8 @@ row_guard AS MATERIALIZED (
         WHEN count(series) < count(*) THEN error('input: backtest_windows: some rows have no series. Correct such rows, or filter them out.')
         WHEN NOT (SELECT in_rows FROM spans) AND TRY_CAST(min(raw_time) AS DOUBLE) IS NOT NULL
             THEN error('input: backtest_windows: durations need dates or timestamps. For times that are numbers, give whole numbers of rows.')
+        WHEN NOT (SELECT in_rows FROM spans) AND starts_with(typeof(min(raw_time)), 'ENUM')
+            THEN error('input: backtest_windows: an ENUM cannot hold the cutoffs of durations. Cast the times to DATE or TIMESTAMP.')
         WHEN EXISTS (FROM (DESCRIBE FROM duckeval_source) WHERE lower(column_name) IN ('window', 'cutoff', 'split', 'horizon'))
             THEN error('input: backtest_windows: the source already has a column named window, cutoff, split or horizon. Rename it in a view or a query.')
         ELSE max(moment)
@@ -106,7 +109,7 @@ cutoffs AS MATERIALIZED (
         max(step) FILTER (trains) AS last_step,
         if((SELECT in_rows FROM spans), arg_max(raw_time, moment) FILTER (trains), cast_to_type(
             CASE WHEN NOT (SELECT in_rows FROM spans) THEN make_timestamp(train_to::BIGINT)::VARCHAR
-                || if(typeof(any_value(raw_time)) = 'TIMESTAMP WITH TIME ZONE', '+00', '') END, any_value(raw_time)
+                || if(has_zone(any_value(raw_time)), '+00', '') END, any_value(raw_time)
         )) AS cutoff,
         count(*) FILTER (trains OR tests) AS row_count
     FROM (

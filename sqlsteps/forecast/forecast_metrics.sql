@@ -19,20 +19,22 @@ forecasts = { meaning = "How many pairs of a series and a cutoff were averaged."
 mae = { meaning = "The mean absolute error.", range = [0, inf], better = "lower" }
 rmse = { meaning = "The root of the mean squared error.", range = [0, inf], better = "lower" }
 bias = { meaning = "The mean of forecast less actual; 0 is right.", range = [-inf, inf] }
-mpe = { meaning = "That error as a fraction of the actual; 0 is right.", range = [-inf, inf], undefined = "an actual value is 0" }
-mape = { meaning = "The mean error as a fraction of the actual.", range = [0, inf], better = "lower", undefined = "an actual value is 0" }
-smape = { meaning = "The mean error as a fraction of the mean size of both values.", range = [0, 2], better = "lower" }
+mpe = { meaning = "The mean of forecast less actual, as a fraction of the actual; 0 is right.", range = [-inf, inf], undefined = "an actual value is 0" }
+mape = { meaning = "The mean absolute error as a fraction of the actual.", range = [0, inf], better = "lower", undefined = "an actual value is 0" }
+smape = { meaning = "The mean absolute error as a fraction of the mean size of both values.", range = [0, 2], better = "lower" }
 mase = { meaning = "mae over that of the seasonal naive forecast in the history.", range = [0, inf], better = "lower", undefined = "there is no history, or it is constant" }
-rmsse = { meaning = "The same for rmse.", range = [0, inf], better = "lower", undefined = "there is no history, or it is constant" }
+rmsse = { meaning = "rmse over that of the seasonal naive forecast in the history.", range = [0, inf], better = "lower", undefined = "there is no history, or it is constant" }
 constant_series = { meaning = "Series with a constant history, which mase and rmsse leave out." }
 */
 {% set forecasts = true %}
 WITH
 {% if history %}
+duckeval_history_time AS (SELECT src.{{ time }} AS raw_time FROM {{ history }} AS src WHERE moment_of(src.{{ time }}) IS NOT NULL LIMIT 1),
+
 -- Its rows are sorted, so they are kept narrow: a value that cannot be used is NaN, and a time NULL.
 duckeval_history AS {{ history.storage }} (
     SELECT
-        {% if series %}src.{{ series }}{% else %}1{% endif %} AS series,
+        {% if series %}respelt_id(src.{{ series }}){% else %}1{% endif %} AS series,
         moment_of(src.{{ time }}) AS moment,
         coalesce(
             if_finite(TRY_CAST(src.{{ actual }} AS DOUBLE)),
@@ -121,8 +123,29 @@ result AS MATERIALIZED (
     GROUP BY slice
 ),
 
+{% if cutoff or history %}
+time_kinds AS (
+    SELECT
+        time_kind(raw_time) AS of_times,
+        {% if cutoff %}time_kind(raw_cutoff){% else %}of_times{% endif %} AS of_cutoffs,
+        {% if history %}(SELECT time_kind(raw_time) FROM duckeval_history_time){% else %}of_times{% endif %} AS of_history
+    FROM input_rows
+    WHERE moment_of(raw_time){% if cutoff %} + moment_of(raw_cutoff){% endif %} IS NOT NULL
+    LIMIT 1
+),
+
+{% endif %}
 verdict AS (
     SELECT CASE
+        {% if cutoff or history %}
+        WHEN (SELECT of_times <> of_cutoffs OR of_times <> of_history FROM time_kinds) THEN error((
+            SELECT concat(
+                'input: forecast_metrics: the forecasts have ', of_times, ', but the ',
+                if(of_times = of_cutoffs, 'history has ' || of_history, 'cutoffs are ' || of_cutoffs), ', so it is not plain what came before what. Cast them to one type.'
+            )
+            FROM time_kinds
+        ))
+        {% endif %}
         WHEN EXISTS (FROM forecasts WHERE moments < row_count) THEN error((
             SELECT concat(
                 'input: forecast_metrics: ', count(*), ' forecasts repeat a time, such as that of series ', min(series_key),

@@ -16,8 +16,8 @@ r2 = { meaning = "The share of squared error saved over always guessing the mean
 adjusted_r2 = { meaning = "R², corrected for the number of features.", range = [-inf, 1], better = "higher" }
 explained_variance = { meaning = "R² as it would be with the bias removed.", range = [-inf, 1], better = "higher", undefined = "the actual values are all the same" }
 bias = { meaning = "The mean of predicted less actual; 0 is right.", range = [-inf, inf] }
-mape = { meaning = "The mean error as a fraction of the actual.", range = [0, inf], better = "lower", undefined = "an actual value is 0" }
-smape = { meaning = "The mean error as a fraction of the mean size of both values.", range = [0, 2], better = "lower" }
+mape = { meaning = "The mean absolute error as a fraction of the actual.", range = [0, inf], better = "lower", undefined = "an actual value is 0" }
+smape = { meaning = "The mean absolute error as a fraction of the mean size of both values.", range = [0, 2], better = "lower" }
 wape = { meaning = "The total error as a fraction of the total size of the actuals.", range = [0, inf], better = "lower", undefined = "every actual value is 0" }
 rmsle = { meaning = "The root mean squared error of ln(1 + value).", range = [0, inf], better = "lower", undefined = "a value is -1 or less" }
 max_error = { meaning = "The largest absolute error.", range = [0, inf], better = "lower" }

@@ -23,7 +23,7 @@ folds = { meaning = "How many folds it is defined in." }
 */
 WITH
 folded_rows AS {{ source.storage }} (
-    SELECT *{% if not step.finds_columns %}, src.{{ fold }} AS duckeval_fold{% endif %} FROM {{ source }} AS src
+    SELECT *{% if not step.finds_columns %}, respelt_id(src.{{ fold }}) AS duckeval_fold{% endif %} FROM {{ source }} AS src
 ),
 
 all_rows AS (
@@ -44,7 +44,10 @@ figures AS MATERIALIZED (
     SELECT
         {{ by | each('src.{name} AS by_{i},') }}
         duckeval_pooled AS is_pooled,
-        duckeval_fold IS NULL AND NOT duckeval_pooled AS lacks_fold,
+        -- NA is a missing number, but among names it may be a region.
+        NOT duckeval_pooled AND (
+            is_missing_value(duckeval_fold) OR is_missing_number(duckeval_fold) AND count(TRY_CAST(duckeval_fold AS DOUBLE)) OVER () > 0
+        ) AS lacks_fold,
         unnest([UNPACK(alias(COLUMNS(* EXCLUDE ({{ by | each('{name}, ', '') }}duckeval_fold, duckeval_pooled))))]) AS metric,
         unnest([UNPACK(COLUMNS(* EXCLUDE ({{ by | each('{name}, ', '') }}duckeval_fold, duckeval_pooled))::DOUBLE)]) AS value,
         unnest(range(1, len([UNPACK(alias(COLUMNS(* EXCLUDE ({{ by | each('{name}, ', '') }}duckeval_fold, duckeval_pooled))))]) + 1)) AS place

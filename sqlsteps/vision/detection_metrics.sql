@@ -20,7 +20,7 @@ by = { like = "image_by" }
 seed = { internal = true }
 
 [columns]
-map50 = { meaning = "The mean over classes of average precision, at an IoU of 0.5.", range = [0, 1], better = "higher", undefined = "there are no true objects" }
+map50 = { meaning = "Average precision at an IoU of 0.5; over several classes, its mean.", range = [0, 1], better = "higher", undefined = "there are no true objects" }
 recall50 = { meaning = "The mean over classes of the share of objects found, at any score.", range = [0, 1], better = "higher" }
 like = "scene"
 */

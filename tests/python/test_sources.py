@@ -220,3 +220,24 @@ def test_under_a_memory_limit_a_long_result_stays_on_disk(tmp_path, monkeypatch)
         curve.save(tmp_path / "curve.json")
     with pytest.raises(duckeval.InputError, match="not plain which class"):
         duckeval.roc_curve({**rows, "y": [2, 3] * 5000}, "y", "p", memory_limit="1GB")
+
+
+def test_a_refusal_names_each_column_with_gaps():
+    with pytest.raises(duckeval.InputError, match=r'2 of 3 rows .* column "y" .* and one with .* column "p"'):
+        duckeval.binary_metrics({"y": [1, None, 0], "p": [0.5, 0.2, None]}, "y", "p")
+
+
+def test_values_in_place_of_a_name_are_refused_with_the_way_to_give_them():
+    y, p = pd.Series([1, 0]), pd.Series([0.5, 0.2])
+    with pytest.raises(duckeval.InputError, match="not its values. Make a table of them"):
+        duckeval.binary_metrics(y, p)
+    with pytest.raises(duckeval.InputError, match="actual must be the name of a column"):
+        duckeval.cross_validate(p.to_frame("p"), "FROM test", y)
+
+
+def test_the_file_that_lacks_a_column_is_named(tmp_path):
+    paths = [tmp_path / f"{name}.parquet" for name in ("whole", "short")]
+    pd.DataFrame({"y": [1], "p": [0.5]}).to_parquet(paths[0])
+    pd.DataFrame({"y": [0]}).to_parquet(paths[1])
+    with pytest.raises(duckeval.InputError, match='no column "p".*short.parquet'):
+        duckeval.binary_metrics(paths, "y", "p")

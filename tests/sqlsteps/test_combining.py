@@ -205,3 +205,28 @@ def test_a_custom_metric_sees_a_text_files_numbers_as_numbers(tmp_path):
     pooled = {"fold": "part", "step": "custom_metric", "args": mine}
     for found in (duckeval.pool_folds(path, **pooled), query(macro_call("pool_folds", str(path), pooled))):
         assert [row["pooled"] for row in found if row["metric"] == "most"] == [100]
+
+
+ERRORS = {"step": "regression_metrics", "args": {"actual": "y", "predicted": "p"}}
+
+
+@pytest.mark.parametrize("folds", [[1, 2, np.nan], ["1", "2", " "], ["1", "2", "NA"]], ids=str)
+def test_a_missing_fold_is_refused_however_it_is_written(run, folds):
+    with pytest.raises(duckeval.InputError, match="1 rows have no fold"):
+        run("pool_folds", {"f": folds, "y": [0, 0, 0], "p": [1, 2, 3]}, fold="f", **ERRORS)
+
+
+@pytest.mark.parametrize(("folds", "count"), [(["1", "1.0", "2"], 2), (["EU", "NA", "SA"], 3)], ids=str)
+def test_folds_are_told_apart_as_ids_are(run, folds, count):
+    found = run("pool_folds", {"f": folds, "y": [0, 0, 0], "p": [1, 2, 3]}, fold="f", **ERRORS)
+    assert metric(found, "mae")["folds"] == count
+
+
+def test_an_infinite_figure_is_undefined(run):
+    found = run("slice_gaps", {"g": [1, 2, 3], "mae": [1, 3, np.inf]}, by=["g"])
+    assert_has(metric(found, "mae"), difference=2)
+
+
+def test_a_baseline_is_found_however_its_number_is_written(run):
+    figures = {"model": [1.0, 1.0, 2.0, 2.0], "fold": [1, 2, 1, 2], "mae": [1, 2, 2, 5]}
+    assert_has(metric(run("compare_folds", figures, baseline=1), "mae"), difference=2)

@@ -288,7 +288,8 @@ SQUARE = GOOD.assign(segmentation='{"size": [2, 2], "counts": [1, 3]}')
         (GOOD.assign(w=-1), GOOD, {}, "negative .* on image 7"),
         (GOOD, GOOD.assign(h=-1), {}, "true object on image 7 has a box of negative"),
         (GOOD.assign(image_id=8), GOOD, {}, "not in the truth, such as 8"),
-        (GOOD.drop(columns="score"), GOOD, {}, 'missing value in column "score", on image 7'),
+        (pd.concat([GOOD, GOOD.drop(columns="score")]), GOOD, {}, 'missing value in column "score", on image 7'),
+        (GOOD.drop(columns="score"), GOOD, {}, 'no detection has a number in a column named "score"'),
         (GOOD.drop(columns="w"), GOOD, {}, "missing value in its box"),
         (GOOD.assign(category_id="cat"), GOOD, {}, "does not have the class 'cat'"),
         (GOOD, GOOD, {"by": ["weather"]}, 'no value for "weather"'),
@@ -361,3 +362,8 @@ def test_box_iou():
     """Two boxes of 200 share 50."""
     [row] = query("SELECT box_iou([0, 0, 20, 10], [10, 5, 20, 10]) AS near, box_iou([0, 0, 1, 1], [5, 5, 1, 1]) AS far")
     assert_has(row, near=50 / 350, far=0)
+
+
+def test_a_float_score_reaches_the_threshold_that_it_was_written_as(run):
+    found = GOOD.assign(score=np.float32(0.7))
+    assert column(run("detection_matches", found, truth=GOOD, threshold=0.7), "outcome") == ["hit"]

@@ -202,3 +202,54 @@ def test_residual_bins(run, strategy, cut):
     groups = (AMOUNTS.f - AMOUNTS.y).groupby(cut(AMOUNTS.f, 4), observed=True)
     found = run("residual_bins", AMOUNTS, **PAIR, bins=4, strategy=strategy)
     assert (column(found, "n"), column(found, "bias")) == (list(groups.size()), close(groups.mean()))
+
+
+MONTHS = pd.period_range("2024-01", periods=6, freq="M")
+GROWING = [1, 2, 3, 4, 50, 100]
+
+
+@pytest.mark.parametrize(
+    "times",
+    [np.arange(20240101, 20240701, 100), MONTHS.to_timestamp().tz_localize("America/New_York")],
+    ids=["numbers", "a zone"],
+)
+def test_times_of_two_kinds_are_refused(run, times):
+    """Compared as they are, they would let the future into the scale."""
+    future, roles = pd.DataFrame({"t": MONTHS[4:].to_timestamp(), "y": 1, "p": 2}), {"actual": "y", "predicted": "p"}
+    with pytest.raises(duckeval.InputError, match="without a zone, but the history has"):
+        run("forecast_metrics", future, **roles, time="t", history=pd.DataFrame({"t": times, "y": GROWING}))
+    with pytest.raises(duckeval.InputError, match="without a zone, but the cutoffs are"):
+        run("forecast_metrics", future.assign(c=times[3]), **roles, time="t", cutoff="c")
+
+
+def test_pandas_periods_are_times():
+    """Each error is 1, as is each step of the history before May."""
+    history = pd.DataFrame({"t": MONTHS, "y": GROWING})
+    future = history[4:].assign(t=MONTHS[4:].to_timestamp(), p=[51, 101])
+    assert duckeval.forecast_metrics(future, "y", "p", time="t", history=history)["mase"] == [1]
+    assert list(duckeval.holdout_split(history, time="t").to_pandas().t) == list(MONTHS.to_timestamp())
+
+
+def test_a_series_that_is_spelt_in_two_ways_is_one(run):
+    """The steps of the history are 1, 28 and 1."""
+    history = pd.DataFrame({"s": ["1", "1", "1.0", "1.0"], "t": [1, 2, 3, 4], "y": [1, 2, 30, 31]})
+    future = {"s": [1], "t": [5], "y": [1], "p": [2]}
+    [row] = run("forecast_metrics", future, actual="y", predicted="p", series="s", time="t", history=history)
+    assert_has(row, mase=1 / 10)
+
+
+@pytest.mark.parametrize("day", [1, 28, 29, 30, 31])
+@pytest.mark.parametrize("months", [12, 13, 14, 15])
+def test_a_window_of_a_month_tests_one_monthly_row(day, months):
+    times = [pd.Timestamp(2022, 1, day) + pd.DateOffset(months=month) for month in range(months)]
+    windows = python("backtest_windows", {"t": times}, time="t", horizon="1 month", windows=10)
+    assert [(row["t"], row["horizon"]) for row in windows if row["split"] == "test"] == [(t, 1) for t in times[-10:]]
+
+
+def test_spans_as_python_and_pandas_write_them(run):
+    days = {"t": pd.date_range("2024-01-01", periods=9)}
+    windows = python("backtest_windows", days, time="t", horizon=pd.Timedelta(days=2), windows=1)
+    assert [row["t"].day for row in windows if row["split"] == "test"] == [8, 9]
+    for span in ("1M", "1MS"):
+        with pytest.raises(duckeval.InputError, match="months or minutes"):
+            run("backtest_windows", days, time="t", horizon=span)

@@ -50,13 +50,14 @@ def test_changes_from_a_baseline_of_other_types(run):
     ("arguments", "message"),
     [
         ({"rules": ["recal >= 0.8"], **BY}, 'names a metric that the result lacks. Did you mean "recall"?'),
+        ({"rules": ["flagged <= 9"], **BY}, "that the result lacks. It has: "),
         ({"rules": ["recall => 0.8"], **BY}, "cannot be read"),
         ({"rules": ["recall >= 80%"], **BY}, "cannot be read"),
         ({"rules": ["recall >= 0.8 or true"], **BY}, "cannot be read"),
         ({"rules": ["recall.lower >= 0.8"], **BY}, "come from binary_intervals"),
         ({"rules": ["recall.change >= 0"], **BY}, "Give a baseline result"),
         ({"rules": ["recall >= 0 for shop = 1"], **BY}, "a column that is not in by"),
-        ({"rules": ["recall >= 0"]}, "Name every column that tells them apart in by"),
+        ({"rules": ["recall >= 0"]}, 'Name every column that tells them apart in by, perhaps "region"'),
         ({"rules": [], **BY}, "rules must be one or more rules"),
         (BY, "rules must be one or more rules"),
     ],
@@ -146,3 +147,18 @@ def test_a_whole_report_and_a_baseline_of_another_shape_are_refused():
         duckeval.gate(duckeval.evaluate({"y": [0, 1], "p": [0.1, 0.9]}, "y", score="p"), "recall > 0")
     with pytest.raises(duckeval.InputError, match='there is no column "region"'):
         duckeval.gate(RESULT, "recall.change > 0", baseline={"recall": [0.5]}, **BY)
+
+
+@pytest.mark.parametrize(
+    ("now", "before", "rule", "status"),
+    [
+        (0.1 + 0.2, 0.3, "mae.change <= 0", "passed"),
+        (0.9994, 0.9995, "mae.change >= -0.0001", "passed"),
+        (1000.07, 1000.06, "mae.change <= 0.01", "passed"),
+        (0.3 + 1e-9, 0.3, "mae.change <= 0", "failed"),
+        (float("inf"), float("inf"), "mae.change >= 0", "undefined"),
+    ],
+)
+def test_rounding_does_not_decide_a_change(run, now, before, rule, status):
+    [check] = run("check_rules", {"mae": [now]}, rules=[rule], baseline=pa.table({"mae": [before]}))
+    assert check["status"] == status

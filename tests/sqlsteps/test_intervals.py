@@ -296,3 +296,25 @@ def test_too_many_slices_to_bootstrap():
     rows = {"y": [0, 1] * 600, "p": [0.2, 0.7] * 600, "g": [place // 2 for place in range(1200)]}
     with pytest.raises(duckeval.InputError, match="600 slices, times 10000 replicates"):
         duckeval.bootstrap(rows, "binary_metrics", actual="y", score="p", by="g", replicates=10_000)
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        ("compare_predictions", {"predicted": "p", "baseline": "q", "task": "regression"}),
+        ("compare_scores", {"score": "p", "baseline": "q"}),
+        ("binary_intervals", {"score": "p"}),
+        ("bootstrap", {"step": "binary_metrics", "score": "p", "replicates": 20}),
+    ],
+)
+def test_an_entity_that_is_spelt_in_two_ways_is_one(name, arguments):
+    random = np.random.default_rng(0)
+    rows = {"y": np.arange(40) // 2 % 2, "p": random.random(40), "q": random.random(40)}
+    plain, mixed = ([f"{place // 2}{end * (place % 2)}" for place in range(40)] for end in ("", ".0"))
+    assert_same(*(python(name, rows | {"e": ids}, actual="y", entity="e", **arguments) for ids in (mixed, plain)))
+
+
+def test_a_comparison_gives_kishs_effective_size(run):
+    rows = {"y": [1, 1, 0, 0], "p": [0.9, 0.4, 0.5, 0.1], "q": [0.2, 0.4, 0.5, 0.1], "w": [1, 2, 3, 4]}
+    [row] = run("compare_scores", rows, actual="y", score="p", baseline="q", weight="w", weight_kind="importance")[:1]
+    assert_has(row, effective_n=10**2 / 30)

@@ -236,3 +236,24 @@ def test_the_role_of_a_by_column_never_hangs_on_one_row(run):
     assert column(run("ranking_metrics", results, judgments=judgments, by=["run"]), "map") == [1 / 2, 1 / 2]
     with pytest.raises(duckeval.InputError, match="several in query '0'"):
         run("ranking_metrics", results, judgments=judgments, by=["topic"])
+
+
+@pytest.mark.parametrize("name", ["query", "item"])
+@pytest.mark.parametrize("side", [0, 1])
+def test_ids_that_lost_their_leading_zeros_are_refused(run, name, side):
+    tables = [frame((7, 7, 0.5), (10, 10, 0.5)), judged((7, 7, 1), (10, 10, 1))]
+    tables[side][name] = ["07", "10"]
+    with pytest.raises(duckeval.InputError, match="leading zeros, such as '07'"):
+        run("ranking_metrics", tables[0], judgments=tables[1])
+
+
+def test_a_float_grade_reaches_the_floor_that_it_was_written_as(run):
+    results = frame((1, 1, 0.9), (1, 2, 0.5)).assign(relevance=np.float32([0.7, 0.9]))
+    assert_has(run("ranking_metrics", results, min_relevance=0.7)[0], mrr=1)
+    assert_has(run("ranking_metrics", results, judgments=results, min_relevance=0.7)[0], mrr=1)
+
+
+def test_a_trec_file_may_mix_its_line_ends(tmp_path):
+    (tmp_path / "mixed.qrels").write_bytes(b"1 0 a 1\r\n2 0 a 1\n3 0 a 1\r\n")
+    found = duckeval.ranking_metrics(frame((1, "a", 1), (2, "a", 1)), judgments=tmp_path / "mixed.qrels")
+    assert_has(found.row(), queries=3, recall=2 / 3)

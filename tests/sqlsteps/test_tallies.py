@@ -194,3 +194,8 @@ def test_a_finished_result_is_shown_and_gated_as_its_step_is():
     assert duckeval.gate(duckeval.from_tally(scores(binned=True), "binary_metrics"), "roc_auc_min > 0")["passed"] == [
         True
     ]
+
+
+def test_a_weighted_tally_keeps_the_relative_errors():
+    tally = duckeval.error_tally({"y": [1, 3], "p": [3, 3], "w": [3, 1]}, "y", "p", weight="w")
+    assert_has(duckeval.from_tally(tally, "regression_metrics").row(), wape=6 / 6, rmsle=(3 / 4) ** 0.5 * np.log(2))
