@@ -196,11 +196,13 @@ class Step:
         try:
             cleaned = argument.clean(value)
         except (TypeError, ValueError, OverflowError):
-            raise InputError(f"{self.name}: {argument.requirement}. Got {value!r}.") from None
+            raise InputError(f"{self.name}: {argument.refusal(value)}") from None
         if cleaned is None and argument.required:
             raise InputError(f"{self.name}: {argument.requirement}. None was given.")
         if argument.kind == "step" and not (cleaned in step_files() and self.can_wrap(find(cleaned))):
-            hint = suggestion(cleaned, (step.name for step in self.wrappable), "choices")
+            choices = [step.name for step in self.wrappable]
+            is_known = cleaned in step_files()
+            hint = f"The choices are: {', '.join(choices)}." if is_known else suggestion(cleaned, choices, "choices")
             raise InputError(f"{self.name}: {argument.requirement}. Got {value!r}. {hint}")
         return cleaned
 

@@ -65,7 +65,7 @@ def without_excerpt(message: str) -> str:
 def suggestion(name: str, known: Iterable[str], what: str) -> str:
     """The known name nearest to a misspelt one or, if none is near, a list of them."""
     spellings = {option.lower(): option for option in known}
-    if near := difflib.get_close_matches(name.lower(), spellings, n=1):
+    if near := difflib.get_close_matches(name.lower(), spellings, n=1, cutoff=0.7):
         return f'Did you mean "{spellings[near[0]]}"?'
     names = list(spellings.values())
     return f"The {what} are: {', '.join(names[:30])}{', …' if len(names) > 30 else '.'}"

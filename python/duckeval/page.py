@@ -12,7 +12,7 @@ from .errors import InputError
 from .markup import Block, printable
 
 FINDINGS, SLICES = "Findings", "Slices"  # the titles of the blocks that come first and last
-LONG = 12  # rows, beyond which a table scrolls, below its pictures
+LONG = 20  # rows, beyond which a table scrolls, below its pictures
 
 
 def as_page(blocks: Sequence[Block]) -> str:

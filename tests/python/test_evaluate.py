@@ -212,6 +212,50 @@ def test_no_test_row_moves_the_threshold():
         assert duckeval.evaluate(changed, **HONEST)["tune_threshold"].row() == lock
 
 
+def test_a_constraint_that_the_test_rows_break_leads_the_findings():
+    """The threshold is .8. Of the test rows it flags three on day 3, and catches one positive of two."""
+    frame = {
+        "split": ["val"] * 4 + ["test"] * 5,
+        "day": [1, 1, 2, 2, 3, 3, 3, 4, 4],
+        "y": [1, 0, 1, 0, 1, 0, 0, 1, 0],
+        "p": [0.9, 0.1, 0.8, 0.2, 0.9, 0.9, 0.8, 0.3, 0.1],
+    }
+    limits = {"min_recall": 0.9, "min_precision": 0.3, "max_fpr": 0.5, "max_flagged_rate": 0.5, "max_flagged": 2}
+    report = duckeval.evaluate(frame, "y", score="p", split="split", **limits, per="day")
+    assert report.findings[:4] == [
+        "On the test rows recall is 0.5, which is under min_recall.",
+        "On the test rows specificity is 0.333, so the false positive rate is over max_fpr.",
+        "3 of 5 test rows are flagged, which is over max_flagged_rate.",
+        "For day = 3: 3 test rows are flagged, which is over max_flagged.",
+    ]
+    assert report["locked_report_per"]["flagged"] == [3, 0]
+
+
+def test_a_stored_lock_gets_the_whole_report():
+    frame, roles = constructed(), {"actual": "y", "score": "p", "id": "id"}
+    validation, test = (frame[frame.split == side] for side in ("validation", "test"))
+    lock = duckeval.tune_threshold(validation, **roles, thresholds=HONEST["thresholds"])
+    for report, was_used in (
+        (duckeval.evaluate(test, **roles, lock=lock), None),
+        (duckeval.evaluate(test, **roles, lock=lock, tuned_on=validation), False),
+        (duckeval.evaluate(frame, **roles, lock=lock, split="split"), False),
+    ):
+        assert report["confusion_matrix"]["n"] == [55, 27, 12, 26]
+        assert report["locked_report"].row()["test_used_for_selection"] is was_used
+    with pytest.raises(duckeval.InputError, match="also in tuned_on"):
+        duckeval.evaluate(frame[frame.split != "train"], **roles, lock=lock, tuned_on=validation)
+    with pytest.raises(duckeval.InputError, match="the threshold of one score"):
+        duckeval.evaluate(test.assign(q=0.5), **roles, lock=lock, baseline="q")
+
+
+def test_a_report_is_gated_by_the_query_that_its_refusal_gives(tmp_path):
+    duckeval.evaluate(constructed(), **HONEST).save(path := tmp_path / "report.json")
+    with pytest.raises(duckeval.InputError, match="is a report") as refusal:
+        duckeval.gate(path, rules="recall >= 0.5")
+    checks = duckeval.gate(query=str(refusal.value).partition("query: ")[2], rules="recall >= 0.5")
+    assert checks["value"] == pytest.approx([26 / 38])
+
+
 def test_a_split_with_slices_and_a_baseline():
     frame = pd.read_csv(FIXTURES / "breast_cancer.csv").assign(
         part=lambda f: f.fold.map(lambda n: "Test" if n > 3 else "val")

@@ -126,6 +126,7 @@ class Fragile:
         ("SELECT row_id, 1.5 AS predicted FROM test LIMIT 3", {}, "exactly one row for each row of test"),
         ("SELECT row_id, 1.5 AS guess FROM test", {}, "a column named predicted or score"),
         (object(), {}, "a model is SQL, or has fit and predict"),
+        (Ridge, {}, r"not a class: write Ridge\(\)"),
         (Ridge(), {"features": ["ash", "Target"]}, "and not the truth"),
         (Ridge(), {"folds": 3}, "already has its folds"),
         (None, {"candidates": {"a": Ridge()}, "select_by": "rmze"}, 'Did you mean "rmse"'),

@@ -39,6 +39,8 @@ def evaluate(
     task: Task | None = None,
     positive: Label | None = None,
     threshold: float | None = None,
+    lock: Any = None,
+    tuned_on: Any = None,
     classes: Sequence[Label] | None = None,
     unknown: Label | None = None,
     features: int | str | Sequence[str] | None = None,
@@ -91,7 +93,7 @@ def evaluate(
 
     `baseline` adds paired tests against another model's column. `split` names a column that marks validation and test
     rows: the threshold is tuned on the first and locked, and only the second are judged. It takes the arguments of
-    `tune_threshold`, such as `min_recall`.
+    `tune_threshold`, such as `min_recall`. `lock` gives a threshold that was tuned earlier.
 
     `curves=False` skips the steps that only the pictures of the report need, which halves the time on a large table.
 
@@ -108,7 +110,7 @@ def evaluate(
         title, given["task"] = str(predicted), task or "segmentation"
         source, given = masks.as_counts("evaluate", given, progress)
     request = request_for(given)
-    values = request.bind(given)
+    values = request.bind(given | {"binned": None}, binned=binned)
     check_roles(values)
     options = Options(**{name: arguments[name] for name in OPTION_HELP if name != "query"}, query=select)
     wanted, format = request.columns_read(values), request.source_format(values)

@@ -87,13 +87,13 @@ class Chain:
         narrow = Table(f"(SELECT {_select(self._columns)}{copy} FROM {table} AS src)")
         return self._stored(stack, narrow, stack.bind({"models": self.models}))
 
-    def run(self, name: str, only_models: Sequence[str] | None = None, **arguments: Any) -> Result:
+    def run(self, name: str, only_models: Sequence[str] | None = None, called: str = "", **arguments: Any) -> Result:
         step, table = catalog.find(name), self.table
         if only_models and self.compares:
             condition = f"model IN ({', '.join(map(literal, only_models))})"
             table = Table(f"(FROM {table} WHERE {condition})", is_small=table.is_small)
-        self.results[name] = execute(self.session, step, table, self.bound(step, arguments))
-        return self.results[name]
+        result = self.results[called or name] = execute(self.session, step, table, self.bound(step, arguments))
+        return result
 
     def keep(self, name: str, rows: Table | None = None, **arguments: Any) -> tuple[Result, Table]:
         """Run a step, and leave its result in a table for SQL to read."""

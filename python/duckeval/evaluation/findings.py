@@ -19,12 +19,12 @@ WEAK_SILHOUETTE = 0.25  # Kaufman and Rousseeuw's bound for no substantial struc
 
 
 def found(rows: Iterable[Row], keys: Sequence[str], *rules: Rule) -> Iterator[str]:
-    """What each rule finds, once: in the first row where it applies, with a count of the others."""
+    """What each rule finds, once: in the first row where it applies, with a mention of the others."""
     rows = [row for row in rows if row.get("rows") != 0]
     for rule in rules:
         if hits := [(row, text) for row in rows if (text := rule(row))]:
             is_everywhere = len(hits) == len(rows) > 1 and len({text for _, text in hits}) == 1
-            yield ("" if is_everywhere else _placed([row for row, _ in hits], keys)) + hits[0][1]
+            yield hits[0][1] if is_everywhere else _placed([row for row, _ in hits], keys, hits[0][1])
 
 
 def undefined(result: Result, shown: Sequence[str], skip: Callable[[Row], bool] = lambda _: False) -> Iterator[str]:
@@ -43,17 +43,18 @@ def _if_null(name: str, text: str) -> Rule:
     return lambda row: text if row[name] is None else None
 
 
-def _placed(rows: Sequence[Row], keys: Sequence[str]) -> str:
+def _placed(rows: Sequence[Row], keys: Sequence[str], text: str) -> str:
+    """The text's figures are those of the first row alone, so the others come after it."""
     if not keys:
-        return ""
+        return text
     others = "; ".join(slice_name(row, keys) for row in rows[1:3])
     others += f"; and {len(rows) - 3:,} more" if len(rows) > 3 else ""
-    return f"For {slice_name(rows[0], keys)}" + (f" (also {others}): " if others else ": ")
+    return f"For {slice_name(rows[0], keys)}: {text}" + (f" Likewise for {others}." if others else "")
 
 
 def emptied(result: Result) -> Iterator[str]:
     if rows := [row for row in result if row["rows"] == 0 and row["dropped"]]:
-        yield _placed(rows, result.by) + "Every row was dropped for a missing value, so there are no figures."
+        yield _placed(rows, result.by, "Every row was dropped for a missing value, so there are no figures.")
 
 
 def no_better_than_guessing(row: Row) -> str | None:
@@ -122,6 +123,12 @@ def misplaced_confidence(survey: Row) -> str | None:
         f"The scores are {'over' if observed > expected else 'under'}-confident: they promise that the likelier class "
         f"is wrong {expected:.1%} of the time, and it is wrong {observed:.1%} of the time."
     )
+
+
+def one_step_forecasts(row: Row) -> str | None:
+    if row["forecasts"] != row["rows"]:
+        return None
+    return "Each series and cutoff has one row, so rmse is the same as mae. regression_metrics takes the root over all rows."
 
 
 def worse_than_the_mean(row: Row) -> str | None:
@@ -225,9 +232,8 @@ def main_confusion(matrix: Result, apart: str) -> Iterator[str]:
         row for row in matrix if row["actual"] != row["predicted"] and apart not in (row["actual"], row["predicted"])
     ]
     if (worst := max(wrong, key=lambda row: row["n"], default=None)) and worst["n"] > 1:
-        yield _placed([worst], matrix.by) + (
-            f'The commonest confusion is "{worst["actual"]}" taken for "{worst["predicted"]}", {worst["n"]:,} times.'
-        )
+        text = f'The commonest confusion is "{worst["actual"]}" taken for "{worst["predicted"]}", {worst["n"]:,} times.'
+        yield _placed([worst], matrix.by, text)
 
 
 def no_object_found(row: Row) -> str | None:
@@ -255,5 +261,5 @@ def against_baseline(tests: Result, chance: float) -> Iterator[str]:
         return lambda row: text.format_map({**row, "wanted": wanted}) if outcome(row) == wanted else None
 
     for metric in dict.fromkeys(row["metric"] for row in tests):
-        rows = [row for row in tests if row["metric"] == metric]
-        yield from found(rows, tests.by, *map(rule, ("better than", "worse than", "not shown to differ from")))
+        rows = sorted((row for row in tests if row["metric"] == metric), key=lambda row: row["p_adjusted"] or 0)
+        yield from found(rows, tests.by, *map(rule, ("worse than", "better than", "not shown to differ from")))

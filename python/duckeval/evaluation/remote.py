@@ -22,9 +22,9 @@ class RemoteChain(Chain):
     ) -> None:
         check_columns(session, request.columns_read(values), frame.columns)
         super().__init__(session, Table("the rows on the cluster"), request, values)
-        if self.compares or not self.models or any(values[name] for name in ("fold", "split")):
+        if self.compares or not self.models or any(values[name] for name in ("fold", "split", "lock")):
             raise InputError(
-                "evaluate: with a Spark source, give one score or prediction, and no baseline, fold or split."
+                "evaluate: with a Spark source, give one score or prediction, and no baseline, fold, split or lock."
             )
         self._frame, self._where = frame, where
         self._tally: Table | None = None
@@ -42,7 +42,7 @@ class RemoteChain(Chain):
     def prepare(self, role: str, numbers: Sequence[str]) -> None:
         self.values.update({"score": None, "predicted": None, role: self.models[0]})
 
-    def run(self, name: str, only_models: Sequence[str] | None = None, **arguments: Any) -> Result:
+    def run(self, name: str, only_models: Sequence[str] | None = None, called: str = "", **arguments: Any) -> Result:
         step = catalog.find(name)
         if not step.is_served_by_tally:
             raise InputError(f"evaluate: {name} needs the rows, which stay on the cluster.")
@@ -52,8 +52,8 @@ class RemoteChain(Chain):
             cells = spark.tally(self.session, maker, self._frame, made, self._where).to_arrow()
             self._tally = self.table = replace(self.session.register(cells), is_small=len(cells) < files.SMALL_ROWS)
         finisher, finishing = spark.finishing_of(step, values)
-        self.results[name] = execute(self.session, finisher, self._tally, finishing)
-        return self.results[name]
+        result = self.results[called or name] = execute(self.session, finisher, self._tally, finishing)
+        return result
 
     def keep(self, name: str, rows: Table | None = None, **arguments: Any) -> tuple[Result, Table]:
         result = self.run(name, **arguments)

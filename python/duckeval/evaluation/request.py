@@ -34,7 +34,7 @@ USED_BY = {
     "predicted": ("classification", "ordinal", "multilabel", "regression", "forecast", "segmentation"),
     **{name: (task,) for task, names in IMPLIED_BY.items() for name in names},
     "k": ("probabilities", "ranking"),
-    "binned": ("binary",),
+    **dict.fromkeys(("binned", "lock"), ("binary",)),
     "threshold": ("binary", "detection"),
     "positive": ("binary", "classification"),
     "classes": ("classification", "ordinal", "probabilities", "multilabel", "detection", "segmentation"),
@@ -68,7 +68,14 @@ CHANGES: dict[str, dict[str, Any]] = {
         "help": "The kind of model. Default: what the arguments and the values imply.",
     },
     "positive": {},
-    "threshold": {},
+    "threshold": {
+        "help": "A row is flagged when its score is at least this. Default: 0.5 for probabilities, and 0.25 for detections."
+    },
+    "lock": {
+        "excludes": ["threshold", "fold"],
+        "help": "What tune_threshold gave. The rows are judged at its threshold.",
+    },
+    "tuned_on": {"needs": ["lock"], "excludes": ["split"]},
     "classes": {},
     "unknown": {},
     "features": {"kind": "labels", "help": "For clusters: the columns that were clustered. For regression: how many."},
@@ -82,7 +89,7 @@ CHANGES: dict[str, dict[str, Any]] = {
         "excludes": ["fold"],
         "help": "The column that says which rows are validation and which are test. Only the test rows are judged.",
     },
-    "id": {"needs": ["split"]},
+    "id": {},
     "time": {
         "help": "The column of times: of forecasts or, with split, to check that no row is later than a test row."
     },
@@ -106,7 +113,9 @@ EVALUATE = Step(
     row="",
     arguments={name: argument(name, **own) for name, own in CHANGES.items()}
     | {
-        name: replace(find("tune_threshold").arguments[name], default=None, needs=("split",), excludes=("threshold",))
+        name: replace(
+            find("tune_threshold").arguments[name], default=None, needs=("split",), excludes=("threshold", "lock")
+        )
         for name in TUNING
     }
     | {
@@ -150,7 +159,7 @@ def check_roles(values: Mapping[str, Any]) -> None:
     if sum(bool(values[name]) for name in ("score", "predicted", "scores", "cluster", "predictions")) != 1:
         raise InputError(
             "evaluate: give either score (scores of one class) or predicted (labels or numbers), "
-            "or else one of scores (a column a class), cluster and predictions (indicators)."
+            "or else one of scores (a column a class), cluster, predictions (indicators) and truth (for detections)."
         )
     if not (values["actual"] or values["actuals"] or task in ("clustering", "ranking")):
         raise InputError(
@@ -162,6 +171,10 @@ def check_arguments(task: str, values: Mapping[str, Any]) -> None:
     """Refuse an argument that the task would ignore."""
     if values["time"] and not values["split"] and task != "forecast":
         raise InputError(f"evaluate: for the {task} task, time needs split too.")
+    if values["id"] and not (values["split"] or values["lock"]):
+        raise InputError("evaluate: id needs split or lock too. It shows that the rows were held out.")
+    if task == "detection" and values["score"]:
+        raise InputError('evaluate: detections have their scores in a column named "score". Rename yours in a query.')
     for name, tasks in USED_BY.items():
         if values[name] is not None and task not in tasks:
             raise InputError(f"evaluate: {name} has no meaning for the {task} task. Leave it out, or set task.")

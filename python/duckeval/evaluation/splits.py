@@ -32,7 +32,7 @@ def hold_out(chain: Chain, tunes: bool) -> list[str]:
     notes = [f'Only the test rows of "{split}" are judged.']
     if tunes:
         chain.validation, described = rows_of(VALIDATION, "that choose the threshold")
-        notes = [f"These are the test rows. The threshold was chosen on {described}, and locked."]
+        notes = [f"These are the test rows. The threshold was chosen on the {described}, and locked."]
     if sizes:
         notes.append(
             f"Not used: {', '.join(f'{cell(size)} {name_of(name)} rows' for name, size in list(sizes.items())[:8])}."

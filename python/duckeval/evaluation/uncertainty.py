@@ -77,9 +77,9 @@ def add_comparison(chain: Chain, step: str, **arguments: Any) -> None:
     """Who gives a baseline asks this above all, so it leads the report."""
     if not chain.baseline:
         return
-    comparisons = {"": chain.run(step, chain.challengers, by=["model"], **arguments)}
-    if chain.values["by"] != ["model"]:
-        chain.results[f"{step}_overall"] = comparisons[""]
+    is_sliced = chain.values["by"] != ["model"]
+    comparisons = {"": chain.run(step, chain.challengers, step + "_overall" * is_sliced, by=["model"], **arguments)}
+    if is_sliced:
         comparisons[", in each slice"] = chain.run(step, chain.challengers, **arguments)
     for where, tests in comparisons.items():
         names = [*tests.keys, "value", "baseline", "difference", "lower", "upper", "p_value"]

@@ -155,6 +155,8 @@ class Problem:
 
 def _fresh(model: Any) -> Any:
     """An unfitted copy, so that nothing learnt in one fold reaches another."""
+    if isinstance(model, type):
+        raise InputError(f"a model is an object, not a class: write {model.__name__}().")
     if not (hasattr(model, "fit") and hasattr(model, "predict")):
         raise InputError(f"a model is SQL, or has fit and predict. Got a {type(model).__name__}.")
     return model.__sklearn_clone__() if hasattr(model, "__sklearn_clone__") else copy.deepcopy(model)

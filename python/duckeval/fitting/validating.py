@@ -3,12 +3,13 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from .. import catalog, layout
 from ..engines import Connection
 from ..errors import InputError, suggestion
-from ..evaluation import Report
+from ..evaluation import Report, findings
 from ..formulas import inlined
 from ..quoting import identifier
 from ..result import Result
@@ -29,7 +30,7 @@ SELECT_BY = {
     "regression_metrics": "rmse",
     "probability_metrics": "log_loss",
 }
-
+MOST_FEATURES = 20  # that the report names
 ABOUT_UNKNOWN = {
     "unknown_rate",
     "answered_accuracy",
@@ -80,6 +81,10 @@ def cross_validate(
 
     if actual is None or (model is None) == (not candidates):
         raise InputError("cross_validate: give actual, and either a model or candidates.")
+    if not isinstance(actual, str):
+        raise InputError(
+            "cross_validate: actual must be the name of a column. Put the truth in the source, beside the features."
+        )
     if isinstance(model, Mapping):
         raise InputError("cross_validate: give one model, or a dict of them as candidates to choose among.")
     if "cv" in step_arguments:
@@ -133,6 +138,13 @@ def cross_validate(
             records.append(record | {"fit_seconds": fit.fit_seconds, "predict_seconds": fit.predict_seconds})
             parts.append(fit.predictions.append_column("duckeval_part", pa.repeat(number, len(fit.predictions))))
         report = _report(problem, parts, records, [name for name in features if name not in by])
+        more = f" and {len(features) - MOST_FEATURES:,} more" * (len(features) > MOST_FEATURES)
+        report.notes.append(f"Features: {', '.join(features[:MOST_FEATURES])}{more}.")
+        if candidates:
+            report.findings.append(
+                f"Report the pooled figures. Each inner_score is the {select_by or SELECT_BY[str(problem.step)]} "
+                "that chose its candidate, and flatters it."
+            )
         if is_shuffled and problem.step != "regression_metrics":
             report.notes.append(f'The folds are not stratified. With a rare class, give stratify="{actual}".')
         return report
@@ -230,8 +242,10 @@ def _report(
     place = pooled.columns.index("metric")
     counts |= set() if problem.arguments.get("unknown") else ABOUT_UNKNOWN
     rows_shown = [row for row in figures.rows if row[place] not in counts]
+    directed = {column.name for column in catalog.find(str(problem.step)).columns if column.better} - counts
+    drawn = dict.fromkeys(row["metric"] for row in pooled if row["metric"] in directed and row["mean"] is not None)
     report.sections += [
-        replace(figures, rows=rows_shown).drawn(pooled.plot),
+        replace(figures, rows=rows_shown).drawn(partial(pooled.plot, list(drawn))),
         layout.table(folds, "Folds", folds.columns, 25),
     ]
     if problem.step == "classification_metrics":
@@ -239,6 +253,5 @@ def _report(
         classes = results["class_metrics"] = _scored(session, "class_metrics", rows, given)
         names = [*classes.keys, "support", "precision", "recall", "f1"]
         report.sections.insert(1, layout.table(classes, "By class, pooled", names, 25))
-    if "candidate" in folds.columns:
-        report.findings.append("Report the pooled figures. Each inner_score chose its candidate, and flatters it.")
+        report.findings += findings.undefined(classes, ["precision"])
     return report

@@ -44,6 +44,8 @@ def forecast(chain: Chain, report: Report) -> None:
         report.sections += [over_slices(figures(metrics, title, names), metrics, names[:2])] if names else []
     end(chain, report, metrics, ["mae", "smape", "mase"])
     report.findings[:0] = [
-        *findings.found(metrics, metrics.by, findings.worse_than_naive, findings.constant_histories),
+        *findings.found(
+            metrics, metrics.by, findings.worse_than_naive, findings.constant_histories, findings.one_step_forecasts
+        ),
         *findings.undefined(metrics, shares + scaled),
     ]

@@ -10,7 +10,7 @@ from ...pictures import draw
 from ...quoting import identifier, literals
 from ...result import Result
 from ...templates import Table
-from .. import findings, uncertainty
+from .. import findings, locking, uncertainty
 from ..chain import Chain
 from ..report import Report
 from ..sections import MOST_CURVES, MOST_MATRICES, POINTS, begin, beside_matrices, end, figures, matrices
@@ -18,13 +18,11 @@ from ..sections import MOST_CURVES, MOST_MATRICES, POINTS, begin, beside_matrice
 
 def binary(chain: Chain, report: Report) -> None:
     chain.prepare("score", numbers=chain.models)
-    lock, threshold, level = None, chain.values["threshold"], chain.values["level"]
-    if chain.validation:
-        tuned, lock = chain.keep("tune_threshold", chain.validation)
-        metrics, stored = chain.keep("locked_report", lock=lock, tuned_on=chain.validation)
-        threshold = tuned.row()["threshold"] if len(tuned) == 1 else None
-        shown = ["threshold", "objective", "objective_value", "precision", "recall", "flagged"]
-        report.sections.append(replace(figures(tuned, "Chosen on the validation rows", shown), meanings=()))
+    threshold, level = chain.values["threshold"], chain.values["level"]
+    if lock := locking.lock_for(chain, report):
+        metrics, stored = locking.judge(chain, report, lock)
+        locked = set(metrics["threshold"]) - {None}
+        threshold = locked.pop() if len(locked) == 1 else None
     else:
         metrics, stored = chain.keep("binary_metrics")
     intervals = uncertainty.of_binary(chain, report, metrics, lock=lock)
@@ -43,7 +41,8 @@ def binary(chain: Chain, report: Report) -> None:
     ranking, calibration = ["roc_auc", "average_precision", "ks"], ["log_loss", "brier"]
     ranking += [f"{name}_{end}" for name in ranking[:2] for end in ("min", "max") if chain.values["binned"]]
     if any(row["tp"] is not None for row in metrics):
-        at = f"at threshold {0.5 if threshold is None else threshold:g}" if not lock else "at the locked threshold"
+        at = f"at threshold {0.5 if threshold is None else threshold:g}"
+        at = "at the locked threshold" + ("" if threshold is None else f", {threshold:g}") if lock else at
         matrix = _matrix_of_counts(chain, stored, positive, negative)
         if len(metrics) == 1:
             report.sections += [
