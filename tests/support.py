@@ -48,7 +48,7 @@ def query(sql, **tables):
     for name, table in tables.items():
         connection.register(name, pa.table(table))
     try:
-        return connection.sql(sql).to_arrow_table().to_pylist()
+        return connection.execute(sql).to_arrow_table().to_pylist()  # a relation would bind the statement twice
     except duckdb.Error as error:
         raise from_duckdb(error, "sql") from None
 

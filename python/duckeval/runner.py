@@ -128,7 +128,8 @@ def open_tables(session: Session, step: Step, values: Mapping[str, Any]) -> dict
 def execute(session: Session, step: Step, table: Table, values: Mapping[str, Any], keeps_plan: bool = False) -> Result:
     with explaining(session, step, table, values):
         sql = render(step, table, values, inline=True)
-        data = session.fetch_by_kept_plan(sql, table) if keeps_plan else session.fetch(sql, table.is_small)
+        is_small = table.is_small or (step.is_summary and not values.get("by"))
+        data = session.fetch_by_kept_plan(sql, table, is_small) if keeps_plan else session.fetch(sql, is_small)
     return Result(step, table, values, data)
 
 

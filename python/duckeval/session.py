@@ -92,14 +92,15 @@ class Session:
         return progress_bar(title, self.connection.query_progress)
 
     def fetch(self, sql: str, is_small: bool) -> Data:
+        """A small result comes as plain rows, which needs no Arrow and binds the statement only once."""
         with self._translating(""):
             return self._fetch(self.connection, sql, is_small)
 
-    def fetch_by_kept_plan(self, sql: str, source: Table) -> Data:
+    def fetch_by_kept_plan(self, sql: str, source: Table, is_small: bool) -> Data:
         """The same for SQL that reads nothing but the source, which may be a frame small enough for `plans`."""
         frame = self._registered.get(source.sql)
         if not (self._is_shared and plans.suits(sql, frame)):
-            return self.fetch(sql, source.is_small)
+            return self.fetch(sql, is_small)
         with self._translating(""):
             return self._fetch(plans.cursor_for(sql, source.sql, frame), plans.RUN, is_small=True)
 

@@ -2,7 +2,7 @@
 
 import shutil
 
-from support import FIXTURES, ROOT, program
+from support import ENVIRONMENT, FIXTURES, ROOT, program
 
 MAIN_JOB = [
     "evaluate",
@@ -13,7 +13,8 @@ MAIN_JOB = [
 ]
 
 
-def test_each_way_to_install(tmp_path):
+def test_each_way_to_install(tmp_path, monkeypatch):
+    monkeypatch.setitem(ENVIRONMENT, "PIP_COMPILE", "false")  # most of what is installed is never imported
     copy, elsewhere = tmp_path / "checkout", tmp_path / "elsewhere"
     shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".*", "__pycache__", "dist"))
     for words in (["init"], ["add", "."], ["-c", "user.name=test", "-c", "user.email=", "commit", "-m", "Copy"]):

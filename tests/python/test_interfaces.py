@@ -11,9 +11,8 @@ from click.testing import CliRunner
 
 import duckeval
 from cases import ROWS, cases, table
-from duckeval import macros
 from duckeval.cli import duckeval as commands
-from support import assert_same, cli, flags, macro, macro_call, program, python, query, shell_rows
+from support import assert_same, cli, database, flags, macro, macro_call, program, python, query, shell_rows
 
 SCORES = {"actual": "truth", "score": "p", "positive": "ill"}
 
@@ -95,9 +94,9 @@ def test_a_bad_argument_gets_the_same_message(name, arguments):
 )
 def test_awkward_table_names(name):
     expected = python("binary_metrics", table(ROWS), **SCORES)
-    connection = duckdb.connect().execute(macros.library())
+    connection = database().cursor()
     connection.register("rows", table(ROWS))
-    connection.execute('CREATE TABLE "' + name.replace('"', '""') + '" AS FROM rows')
+    connection.execute('CREATE TEMP TABLE "' + name.replace('"', '""') + '" AS FROM rows')
     assert_same(python("binary_metrics", name, **SCORES, connection=connection), expected)
     assert_same(connection.sql(macro_call("binary_metrics", name, SCORES)).to_arrow_table().to_pylist(), expected)
 

@@ -31,8 +31,9 @@ def layers(chart):
 def test_every_picture_is_drawn(case):
     for arguments in [case.given()] * bool(case.step.picture) + [case.with_all(by=["region"])]:
         chart = getattr(duckeval, case.step.name)(case.table(ROWS), **resolved(arguments)).plot()
-        assert re.search(r"role-mark[^>]*><(path|line) ", pictures.as_svg(chart))
-    assert "north" in pictures.as_svg(chart)
+        drawing = pictures.as_svg(chart)
+        assert re.search(r"role-mark[^>]*><(path|line) ", drawing)
+    assert "north" in drawing
 
 
 def test_a_curve_has_its_operating_point_and_its_line_of_chance():
