@@ -1,7 +1,7 @@
-"""Time every step: python python/benchmarks/catalogue.py [--rows N] [--repeats N] [--only TABLE] [STEP ...]
+"""Time every step: python python/benchmarks/catalogue.py [--rows N] [--repeats N] [--table TABLE] [STEP ...]
 
-Three tables, in Markdown: `sizes` puts each step beside a bare scan of its columns, `routes` takes it through each interface
-and from each kind of source, and `shapes` gives it rows of other shapes.
+It prints a table in Markdown. `sizes` puts each step beside a bare scan of its columns, `routes` takes it through each interface
+and from each kind of source, and `shapes` gives it rows of other shapes. The default, `digest`, condenses all three.
 """
 
 import argparse
@@ -94,11 +94,26 @@ def shapes(step: str, tables: Tables, repeats: int) -> Iterator[str]:
             yield "refused"
 
 
+def digest(step: str, tables: Tables, repeats: int) -> Iterator[str]:
+    """A route is the time that it adds. The worst shape is named if it takes half as long again as the plain one."""
+    yield from sizes(step, tables, repeats)
+    python, *others = map(float, routes(step, tables, repeats))
+    yield from (f"{one - python:+.2f}" for one in (*others[:4], max(others[4:])))
+    shaped = dict(zip(SHAPES, shapes(step, tables, repeats), strict=True))
+    sliced, plain = shaped.pop("100,000 slices"), float(shaped.pop("plain"))
+    worst, shape = max(((float(text), name) for name, text in shaped.items() if text[:1].isdigit()), default=(0, ""))
+    yield f"{worst:.2f}" + f", {shape}" * (worst > 1.5 * plain) if shape else ""
+    yield sliced
+
+
 TABLES = {
+    digest: [
+        "1,000 rows, ms", "s", "times a scan", "macro", "script", "command", "CSV", "in memory", "worst shape", "100,000 slices",
+    ],
     sizes: ["1,000 rows, ms", "large, s", "times a scan"],
     routes: ["Python", "macro", "script", "command", "CSV", "table", "pandas", "Polars"],
     shapes: list(SHAPES),
-}
+}  # fmt: skip
 
 
 def main() -> None:
@@ -106,16 +121,15 @@ def main() -> None:
     parser.add_argument("steps", nargs="*", default=list(WORK))
     parser.add_argument("--rows", type=int, default=2_000_000)
     parser.add_argument("--repeats", type=int, default=2)
-    parser.add_argument("--only", choices=[table.__name__ for table in TABLES])
+    parser.add_argument("--table", choices=[table.__name__ for table in TABLES], default="digest")
     parser.add_argument("--folder", type=Path, help="where to keep the files, for another run")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         tables = Tables(options.folder or Path(name), options.rows)
-        for table, headings in TABLES.items():
-            if options.only in (None, table.__name__):
-                print(f"\n| step | {' | '.join(headings)} |\n|---|" + "--:|" * len(headings))
-                for step in options.steps:
-                    print(f"| `{step}` | {' | '.join(table(step, tables, options.repeats))} |", flush=True)
+        [(table, headings)] = [entry for entry in TABLES.items() if entry[0].__name__ == options.table]
+        print(f"| step | {' | '.join(headings)} |\n|---|" + "--:|" * len(headings))
+        for step in options.steps:
+            print(f"| `{step}` | {' | '.join(table(step, tables, options.repeats))} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -21,7 +21,9 @@ def from_python(step: str, source: object, arguments: dict) -> dict:
 
 
 def from_sql(connection: duckdb.DuckDBPyConnection, sql: str) -> dict:
-    return connection.sql(sql).pl().to_dict()
+    cursor = connection.execute(sql)
+    names = [column[0] for column in cursor.description]
+    return dict(zip(names, zip(*cursor.fetchall(), strict=True), strict=True))
 
 
 def output_of(*command: object) -> str:
