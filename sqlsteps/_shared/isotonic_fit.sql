@@ -7,17 +7,17 @@ corners AS MATERIALIZED (
     FROM positives_summed
     WHERE (SELECT bool_or(method = 'isotonic') FROM methods)
     {% if not (weight and by) %}
-    -- Any stretch that ends at a vertex has a higher rate than any that starts there, and a few stretches rule out most corners.
+    -- Any stretch that ends at a vertex is steeper than any that starts there, and a few stretches rule out most corners.
     -- This needs sums that never fall, which weights summed in slices may do by their last digit.
     {% include "downwards.sql" %}
     QUALIFY least(
-        precision_of(tp - lag(tp, 1) OVER downwards, fp - lag(fp, 1) OVER downwards),
-        precision_of(tp - lag(tp, 16) OVER downwards, fp - lag(fp, 16) OVER downwards),
-        precision_of(tp - lag(tp, 256) OVER downwards, fp - lag(fp, 256) OVER downwards)
+        (tp - lag(tp, 1) OVER downwards) / (fp - lag(fp, 1) OVER downwards + 1e-300),
+        (tp - lag(tp, 16) OVER downwards) / (fp - lag(fp, 16) OVER downwards + 1e-300),
+        (tp - lag(tp, 256) OVER downwards) / (fp - lag(fp, 256) OVER downwards + 1e-300)
     ) < greatest(
-        precision_of(lead(tp, 1) OVER downwards - tp, lead(fp, 1) OVER downwards - fp),
-        precision_of(lead(tp, 16) OVER downwards - tp, lead(fp, 16) OVER downwards - fp),
-        precision_of(lead(tp, 256) OVER downwards - tp, lead(fp, 256) OVER downwards - fp)
+        (lead(tp, 1) OVER downwards - tp) / (lead(fp, 1) OVER downwards - fp + 1e-300),
+        (lead(tp, 16) OVER downwards - tp) / (lead(fp, 16) OVER downwards - fp + 1e-300),
+        (lead(tp, 256) OVER downwards - tp) / (lead(fp, 256) OVER downwards - fp + 1e-300)
     ) IS NOT TRUE
     {% endif %}
 ),
