@@ -59,16 +59,15 @@ stored_guard AS MATERIALIZED (
 
 -- The slices here may be finer than the stored ones.
 matched AS MATERIALIZED (
-    SELECT slice, slice_values, CASE WHEN applies_to IS NOT NULL THEN applies_to ELSE error(concat(
+    SELECT slice, slice_values, CASE WHEN applies_to IS NOT NULL OR row_count = 0 THEN applies_to ELSE error(concat(
         'input: {{ this }}: the {{ kind }} has nothing', for_slice(slice_values),
         '. Make it from rows that include that slice, or filter the slice out.'
     )) END AS applies_to
     FROM (
         SELECT
             {% include "slice_values.sql" %}
-            slice, slice_key(slice_values, by_names) AS stored_key
+            slice, row_count, slice_key(slice_values, by_names) AS stored_key
         FROM slices, stored_guard
-        WHERE row_count > 0
     )
     LEFT JOIN stored USING (stored_key)
 ),

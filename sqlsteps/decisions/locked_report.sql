@@ -45,21 +45,21 @@ ranking AS (
 result AS MATERIALIZED (
     SELECT
         *,
-        tp + fp{% if missing == 'drop' %} + coalesce(unlabelled_flagged, 0){% endif %} AS flagged,
+        {% if missing == 'drop' %}list_sum([tp + fp, unlabelled_flagged]){% else %}tp + fp{% endif %} AS flagged,
         {% include "decision_rates.sql" %}
         {% if id and tuned_on %}false{% else %}NULL::BOOLEAN{% endif %} AS test_used_for_selection
-    FROM (
+    FROM cuts
+    LEFT JOIN (
         SELECT slice, sum(copies * tp) AS tp, sum(copies * fp) AS fp, sum(copies * fn) AS fn, sum(copies * tn) AS tn
         FROM decisions
         GROUP BY slice
-    )
-    JOIN cuts USING (slice)
+    ) USING (slice)
     {% if missing == 'drop' %}
     LEFT JOIN (
-        SELECT slice, sum(weight) AS unlabelled_flagged FROM unlabelled_rows JOIN cuts USING (slice) WHERE score >= cut GROUP BY slice
+        SELECT slice, sum(if(score >= cut, weight, 0)) AS unlabelled_flagged FROM unlabelled_rows JOIN cuts USING (slice) GROUP BY slice
     ) USING (slice)
     {% endif %}
-    JOIN (
+    LEFT JOIN (
         SELECT
             {% if by %}slice{% else %}1 AS slice{% endif %},
             positives, prevalence, baseline_accuracy, roc_auc, average_precision, ks, log_loss, brier

@@ -236,7 +236,7 @@ def test_a_stored_lock_gets_the_whole_report():
     validation, test = (frame[frame.split == side] for side in ("validation", "test"))
     lock = duckeval.tune_threshold(validation, **roles, thresholds=HONEST["thresholds"])
     for report, was_used in (
-        (duckeval.evaluate(test, **roles, lock=lock), None),
+        (duckeval.evaluate(test, **roles, lock=lock.to_pandas()), None),
         (duckeval.evaluate(test, **roles, lock=lock, tuned_on=validation), False),
         (duckeval.evaluate(frame, **roles, lock=lock, split="split"), False),
     ):

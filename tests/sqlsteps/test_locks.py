@@ -120,9 +120,14 @@ def test_rows_that_await_their_label_use_the_budget(run, budget, threshold, flag
 
 def test_a_report_counts_flagged_rows_that_await_their_label(run):
     lock = duckeval.tune_threshold({"y": [1, 0], "p": [0.5, 0.1]}, **SCORES)
-    frame = {"y": [1, None, None, None, 0, 1], "p": [0.9, 0.5, 0.4, None, 0.6, 0.2], "day": [1, 1, 1, 1, 2, 2]}
+    frame = {
+        "y": [1, None, None, None, 0, 1, None, 1],
+        "p": [0.9, 0.5, 0.4, None, 0.6, 0.2, 0.7, None],
+        "day": [1, 1, 1, 1, 2, 2, 3, 4],
+    }
     found = run("locked_report", frame, **SCORES, lock=lock, by=["day"], missing="drop")
-    assert [(row["flagged"], row["tp"] + row["fp"], row["dropped"]) for row in found] == [(2, 1, 3), (1, 1, 0)]
+    assert column(found, "flagged") == [2, 1, 1, None]
+    assert (column(found, "tp"), column(found, "dropped")) == ([1, 0, None, None], [3, 0, 1, 1])
 
 
 def test_distinct_scores_in_slices():

@@ -50,14 +50,14 @@ def _broken_constraints(chain: Chain, metrics: Result, lock: Table) -> Iterator[
         _under_floor("recall", values["min_recall"]),
         _under_floor("precision", values["min_precision"]),
         _too_many_alarms(values["max_fpr"]),
-        _too_large_a_share(values["max_flagged_rate"]),
+        _too_large_a_share(values["max_flagged_rate"], bool(values["weight"])),
     )
     # A budget for all the validation rows says nothing of another number of rows. One for each period does.
     if values["per"]:
         by = list({name.lower(): name for name in [*metrics.by, values["per"]]}.values())
         periods = chain.run("locked_report", called="locked_report_per", lock=lock, tuned_on=chain.validation, by=by)
-        busiest_first = sorted(periods, key=lambda row: -(row["flagged"] or 0))
-        yield from found(busiest_first, by, _over_budget(values["max_flagged"]))
+        loads = ({name: row[name] for name in [*by, "flagged"]} for row in periods if row["flagged"])
+        yield from found(sorted(loads, key=lambda row: -row["flagged"]), by, _over_budget(values["max_flagged"]))
 
 
 def _under_floor(metric: str, floor: float | None) -> Rule:
@@ -78,13 +78,15 @@ def _too_many_alarms(ceiling: float | None) -> Rule:
     return rule
 
 
-def _too_large_a_share(ceiling: float | None) -> Rule:
+def _too_large_a_share(ceiling: float | None, is_weighted: bool) -> Rule:
     def rule(row: Row) -> str | None:
-        if ceiling is None or row["tp"] + row["fp"] <= (ceiling + 1e-12) * row["n"]:
-            return None
-        return (
-            f"{cell(row['tp'] + row['fp'])} of {cell(row['n'])} test rows are flagged, which is over max_flagged_rate."
+        # No result has the weight of the dropped rows.
+        flagged, total = (
+            (row["tp"] + row["fp"], row["n"]) if is_weighted else (row["flagged"], row["n"] + row["dropped"])
         )
+        if ceiling is None or flagged <= (ceiling + 1e-12) * total:
+            return None
+        return f"{cell(flagged)} of {cell(total)} test rows are flagged, which is over max_flagged_rate."
 
     return rule
 

@@ -22,7 +22,7 @@ class RemoteChain(Chain):
     ) -> None:
         check_columns(session, request.columns_read(values), frame.columns)
         super().__init__(session, Table("the rows on the cluster"), request, values)
-        if self.compares or not self.models or any(values[name] for name in ("fold", "split", "lock")):
+        if self.compares or not self.models or any(values[name] is not None for name in ("fold", "split", "lock")):
             raise InputError(
                 "evaluate: with a Spark source, give one score or prediction, and no baseline, fold, split or lock."
             )

@@ -171,7 +171,7 @@ def check_arguments(task: str, values: Mapping[str, Any]) -> None:
     """Refuse an argument that the task would ignore."""
     if values["time"] and not values["split"] and task != "forecast":
         raise InputError(f"evaluate: for the {task} task, time needs split too.")
-    if values["id"] and not (values["split"] or values["lock"]):
+    if values["id"] and not values["split"] and values["lock"] is None:
         raise InputError("evaluate: id needs split or lock too. It shows that the rows were held out.")
     if task == "detection" and values["score"]:
         raise InputError('evaluate: detections have their scores in a column named "score". Rename yours in a query.')
