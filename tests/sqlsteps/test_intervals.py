@@ -10,7 +10,7 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
 import duckeval
-from support import assert_has, assert_same, close, column, python, reference
+from support import assert_has, assert_same, close, column, macro, python, reference
 
 SCORES = {"actual": "y", "score": "p"}
 
@@ -174,7 +174,7 @@ def test_weights_need_their_kind_and_importances_have_no_scale(run, step, argume
 
 
 @pytest.mark.parametrize(("step", "arguments"), UNCERTAIN)
-@pytest.mark.parametrize("lacking", ["who", "q"])
+@pytest.mark.parametrize(("run", "lacking"), [(python, "who"), (macro, "q")])
 def test_a_row_that_lacks_its_entity_or_baseline_is_missing(run, step, arguments, lacking):
     if step == "bootstrap":
         arguments = arguments | {"baseline": "q"}

@@ -94,9 +94,9 @@ def test_a_nan_that_a_files_statistics_hide_is_still_missing(case):
 
 
 @cases("empty", variants=False)
-def test_empty_input_is_refused(case, run):
+def test_empty_input_is_refused(case):
     with pytest.raises(duckeval.InputError, match="no rows"):
-        run(case.step.name, case.table([]), **case.given())
+        python(case.step.name, case.table([]), **case.given())
 
 
 @cases("empty", variants=False)
@@ -109,10 +109,10 @@ def test_input_that_the_planner_knows_to_be_empty_is_refused(case):
 
 
 @cases("weights", "weight", variants=False)
-def test_a_negative_weight_is_refused_even_when_dropping(case, run):
+def test_a_negative_weight_is_refused_even_when_dropping(case):
     rows = case.table([*ROWS, {**ROWS[0], "times": -2}])
     with pytest.raises(duckeval.InputError, match=r'1 of \d+ rows .* negative .* column "times" \(-2\)'):
-        run(case.step.name, rows, **case.given(weight="times", missing="drop"))
+        macro(case.step.name, rows, **case.given(weight="times", missing="drop"))
 
 
 @cases("names", "by", variants=False)

@@ -34,7 +34,7 @@ def brute_force(frame, objective="f1", weight=None, thresholds=None, per=None, c
     w, best = frame[weight] if weight else pd.Series(1.0, frame.index), None
     for threshold in sorted(thresholds or {*frame.p, *[np.inf] * (objective == "cost")}):
         flagged = frame.p >= threshold
-        tn, fp, fn, tp = metrics.confusion_matrix(frame.y, flagged, sample_weight=w).ravel()
+        tn, fp, fn, tp = np.bincount(2 * frame.y + flagged, w, minlength=4)
         recall, precision = tp / (tp + fn), tp / (tp + fp or 1)
         if confidence:
             sure = [proportion_confint(tp, n, 1 - confidence, "wilson")[0] if n else 0 for n in (tp + fn, tp + fp)]
