@@ -5,7 +5,9 @@ CREATE OR REPLACE MACRO id_key(id) AS
     CASE WHEN contains(id::VARCHAR, '.') THEN regexp_replace(trim(id::VARCHAR), '^(-?\d+)\.0+$', '\1') ELSE trim(id::VARCHAR) END;
 
 -- An id that is text, spelt as its key. One of another type keeps that type, which groups faster.
-CREATE OR REPLACE MACRO respelt_id(id) AS CASE WHEN typeof(id) = 'VARCHAR' THEN cast_to_type(id_key(id), id) ELSE id END;
+-- The cast is made inside a struct, since DuckDB refuses one to the type of an all-NULL column.
+CREATE OR REPLACE MACRO respelt_id(id) AS
+    CASE WHEN typeof(id) = 'VARCHAR' THEN cast_to_type({key: id_key(id)}, {key: id})['key'] ELSE id END;
 
 -- The key for ids of two different types, one of which has lost any leading zeros or capitals.
 CREATE OR REPLACE MACRO loose_id_key(id) AS coalesce(TRY_CAST(id AS DECIMAL(38, 9))::VARCHAR, lower(id_key(id)));

@@ -9,7 +9,7 @@ figures AS MATERIALIZED (
 -- The result of custom_metric states its own direction.
 directed AS MATERIALIZED (
     SELECT
-        figures.* REPLACE (if_finite(value) AS value),
+        figures.*,
         CASE WHEN metric NOT IN ('rows', 'n', 'dropped') THEN coalesce(own_direction, known.better) END AS better,
         own_direction IS NULL AND known.is_count IS TRUE AS is_count
     FROM figures

@@ -25,11 +25,11 @@ FROM (
         SELECT
             {{ by | each('duckeval_row.{name} AS by_{i},') }}
             {% if run %}
-            duckeval_row.{{ run }} AS run,
+            respelt_id(duckeval_row.{{ run }}) AS run,
             {% endif %}
             {% if model %}
-            id_key(duckeval_row.{{ model }}) AS model,
-            {fold: duckeval_row.{{ fold }}, repeat: {% if repeat %}duckeval_row.{{ repeat }}{% else %}1{% endif %}} AS run,
+            duckeval_row.{{ model }}::VARCHAR AS model,
+            {fold: respelt_id(duckeval_row.{{ fold }}), repeat: {% if repeat %}respelt_id(duckeval_row.{{ repeat }}){% else %}1{% endif %}} AS run,
             {% endif %}
             {% if weight %}
             TRY_CAST(duckeval_row.{{ weight }} AS DOUBLE) AS weight,

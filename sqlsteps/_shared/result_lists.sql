@@ -32,7 +32,7 @@ input_rows AS {{ source.storage }} (
         SELECT
             {{ by | each('src.{name} AS by_{i},') }}
             src.{{ query }} AS raw_query,
-            {% if item %}src.{{ item }}{% else %}NULL::INTEGER{% endif %} AS raw_item,
+            {% if item %}src.{{ item }}{% else %}NULL{% endif %} AS raw_item,
             src.{{ score }} AS raw_score,
             TRY_CAST(src.{{ score }} AS DOUBLE) AS score,
             {% if not judgments %}

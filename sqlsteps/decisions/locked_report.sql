@@ -15,6 +15,7 @@ lock = { required = true }
 [columns]
 threshold = { meaning = "The locked threshold: the lowest score flagged." }
 flagged = { meaning = "Rows that are flagged, even those dropped for a missing label.", count = true }
+flagged_rate = { meaning = "Their share of the rows that have a score.", range = [0, 1] }
 like = "binary_metrics"
 test_used_for_selection = { meaning = "False if ids show that none of these rows chose the threshold. NULL if that was not checked." }
 */
@@ -46,6 +47,7 @@ result AS MATERIALIZED (
     SELECT
         *,
         {% if missing == 'drop' %}list_sum([tp + fp, unlabelled_flagged]){% else %}tp + fp{% endif %} AS flagged,
+        flagged / {% if missing == 'drop' %}list_sum([tp + fp + fn + tn, unlabelled]){% else %}(tp + fp + fn + tn){% endif %} AS flagged_rate,
         {% include "decision_rates.sql" %}
         {% if id and tuned_on %}false{% else %}NULL::BOOLEAN{% endif %} AS test_used_for_selection
     FROM cuts
@@ -56,7 +58,10 @@ result AS MATERIALIZED (
     ) USING (slice)
     {% if missing == 'drop' %}
     LEFT JOIN (
-        SELECT slice, sum(if(score >= cut, weight, 0)) AS unlabelled_flagged FROM unlabelled_rows JOIN cuts USING (slice) GROUP BY slice
+        SELECT slice, sum(weight) AS unlabelled, sum(if(score >= cut, weight, 0)) AS unlabelled_flagged
+        FROM unlabelled_rows
+        JOIN cuts USING (slice)
+        GROUP BY slice
     ) USING (slice)
     {% endif %}
     LEFT JOIN (

@@ -61,6 +61,7 @@ result AS MATERIALIZED (
 verdict AS (
     SELECT CASE
         {% include "figure_guards.sql" %}
+        {% include "infinite_guard.sql" %}
         WHEN count(*) = 0 THEN error('input: slice_gaps: the result has no metric that is known to be better higher or lower. See metric_catalog().')
         WHEN always_true(slices + undefined_slices + thin_slices = all_slices AND (slices = 0 OR nearly_equal(difference, width, width))) THEN 'as expected'
         ELSE error('verdict: slice_gaps: a slice was not accounted for, or lies outside the gap')

@@ -49,7 +49,7 @@ paired AS (
         coalesce({{ test_share }}, 1e0 / count(DISTINCT run.fold)) AS tested
     FROM scored AS one
     JOIN scored AS other USING (slice_values, metric, run)
-    WHERE {% if baseline %}other.model = id_key({{ baseline }}) AND one.model <> other.model{% else %}one.model < other.model{% endif +%}
+    WHERE {% if baseline %}id_key(other.model) = id_key({{ baseline }}) AND one.model <> other.model{% else %}one.model < other.model{% endif +%}
     GROUP BY slice_values, one.model, other.model, metric
 ),
 
@@ -72,9 +72,11 @@ tests AS (
 verdict AS (
     SELECT CASE
         {% include "figure_guards.sql" %}
+        {% include "infinite_guard.sql" %}
+        WHEN EXISTS (FROM figures WHERE is_missing_value(run['fold'])) THEN error('input: compare_folds: some rows have no fold. Filter them out.')
         WHEN NOT EXISTS (FROM scored) THEN error('input: compare_folds: the result has no metric that is known to be better higher or lower. See metric_catalog().')
         {% if baseline %}
-        WHEN NOT EXISTS (FROM scored WHERE model = id_key({{ baseline }})) THEN error(concat(
+        WHEN NOT EXISTS (FROM scored WHERE id_key(model) = id_key({{ baseline }})) THEN error(concat(
             'input: compare_folds: there is no model ''', {{ baseline }}, '''. The models are ', (SELECT list_sort(list(DISTINCT model), 'ASC') FROM scored)::VARCHAR, '.'
         ))
         {% endif %}

@@ -225,7 +225,7 @@ def test_a_constraint_that_the_test_rows_break_leads_the_findings():
     assert report.findings[:4] == [
         "On the test rows recall is 0.5, which is under min_recall.",
         "On the test rows specificity is 0.333, so the false positive rate is over max_fpr.",
-        "3 of 5 test rows are flagged, which is over max_flagged_rate.",
+        "60.0% of the test rows are flagged, which is over max_flagged_rate.",
         "For day = 3: 3 test rows are flagged, which is over max_flagged.",
     ]
     assert report["locked_report_per"]["flagged"] == [3, 0]

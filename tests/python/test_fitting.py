@@ -137,6 +137,13 @@ def test_a_failure_names_its_fold_and_gives_no_score(model, arguments, message):
         duckeval.cross_validate(WINE.assign(part=WINE.id % 3), model, "target", id="id", fold="part", **arguments)
 
 
+@pytest.mark.parametrize("folds", [[1, 2, np.nan], ["a", "b", " "]], ids=str)
+def test_a_missing_fold_is_no_fold(folds):
+    rows = {"f": folds * 4, "x": np.arange(12.0), "y": np.arange(12.0) ** 2}
+    with pytest.raises(duckeval.InputError, match="each row needs a fold"):
+        duckeval.cross_validate(rows, Ridge(), "y", fold="f")
+
+
 SALES = pd.DataFrame(
     {"shop": np.repeat(["a", "b"], 10), "day": list(range(10)) * 2, "sold": np.arange(20.0) ** 2, "price": 3}
 )

@@ -222,9 +222,24 @@ def test_folds_are_told_apart_as_ids_are(run, folds, count):
     assert metric(found, "mae")["folds"] == count
 
 
-def test_an_infinite_figure_is_undefined(run):
-    found = run("slice_gaps", {"g": [1, 2, 3], "mae": [1, 3, np.inf]}, by=["g"])
-    assert_has(metric(found, "mae"), difference=2)
+def test_a_run_that_diverged_is_never_passed_over(run):
+    figures = {"model": ["a", "a", "b", "b"], "fold": [1, 2, 1, 2], "mae": [1, np.inf, 2, 5]}
+    assert metric(run("average_results", figures, run="fold", by=["model"]), "mae")["value"] == np.inf
+    for name, arguments in (("slice_gaps", {"by": ["model", "fold"]}), ("compare_folds", {})):
+        with pytest.raises(duckeval.InputError, match="mae is infinite"):
+            run(name, figures, **arguments)
+
+
+def test_folds_are_paired_as_ids_are(run):
+    figures = {"model": ["1.0", "1.0", "1.1", "1.1"], "fold": ["1", "2", "1.0", "2"], "mae": [1, 2, 2, 5]}
+    assert_has(metric(run("compare_folds", figures, baseline="1.0"), "mae"), against="1.0", folds=2, difference=2)
+    with pytest.raises(duckeval.InputError, match="no fold"):
+        run("compare_folds", figures | {"fold": [1, np.nan] * 2})
+
+
+def test_a_column_of_nothing_but_nulls_is_missing(run):
+    with pytest.raises(duckeval.InputError, match="2 rows have no fold"):
+        run("pool_folds", {"f": pa.nulls(2), "y": [0, 0], "p": [1, 2]}, fold="f", **ERRORS)
 
 
 def test_a_baseline_is_found_however_its_number_is_written(run):

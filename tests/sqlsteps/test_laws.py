@@ -81,9 +81,10 @@ def test_a_missing_value_stops_the_step_or_is_counted(case, run, role):
     kept = run(case.step.name, case.table(ROWS + gaps), **arguments, missing="drop")
     assert {row["region"]: row["dropped"] for row in kept if row["dropped"]} == {"north": 1, "west": 1}
     clean = run(case.step.name, case.table(ROWS), **arguments, missing="drop")
-    assert_same(
-        [row for row in kept if row["region"] != "west" and row.get("tried", 0) is not None], clean, without=["dropped"]
-    )
+    # A row that awaits its label would still be reviewed.
+    workload = ["flagged", "flagged_rate"] if (case.step.name, role) == ("locked_report", "actual") else []
+    others = [row for row in kept if row["region"] != "west" and row.get("tried", 0) is not None]
+    assert_same(others, clean, without=["dropped", *workload])
 
 
 @pytest.mark.parametrize("case", [one for one in cases(variants=False).args[1] if one.values[0].step.tally == "score"])

@@ -127,6 +127,7 @@ def test_a_report_counts_flagged_rows_that_await_their_label(run):
     }
     found = run("locked_report", frame, **SCORES, lock=lock, by=["day"], missing="drop")
     assert column(found, "flagged") == [2, 1, 1, None]
+    assert column(found, "flagged_rate") == [2 / 3, 1 / 2, 1, None]
     assert (column(found, "tp"), column(found, "dropped")) == ([1, 0, None, None], [3, 0, 1, 1])
 
 

@@ -50,7 +50,7 @@ def _broken_constraints(chain: Chain, metrics: Result, lock: Table) -> Iterator[
         _under_floor("recall", values["min_recall"]),
         _under_floor("precision", values["min_precision"]),
         _too_many_alarms(values["max_fpr"]),
-        _too_large_a_share(values["max_flagged_rate"], bool(values["weight"])),
+        _too_large_a_share(values["max_flagged_rate"]),
     )
     # A budget for all the validation rows says nothing of another number of rows. One for each period does.
     if values["per"]:
@@ -78,15 +78,11 @@ def _too_many_alarms(ceiling: float | None) -> Rule:
     return rule
 
 
-def _too_large_a_share(ceiling: float | None, is_weighted: bool) -> Rule:
+def _too_large_a_share(ceiling: float | None) -> Rule:
     def rule(row: Row) -> str | None:
-        # No result has the weight of the dropped rows.
-        flagged, total = (
-            (row["tp"] + row["fp"], row["n"]) if is_weighted else (row["flagged"], row["n"] + row["dropped"])
-        )
-        if ceiling is None or flagged <= (ceiling + 1e-12) * total:
+        if ceiling is None or row["flagged_rate"] <= ceiling + 1e-12:
             return None
-        return f"{cell(flagged)} of {cell(total)} test rows are flagged, which is over max_flagged_rate."
+        return f"{row['flagged_rate']:.1%} of the test rows are flagged, which is over max_flagged_rate."
 
     return rule
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..errors import InputError
+from ..formulas import inlined
 from ..markup import name_of
 from ..quoting import identifier
 from ..result import Result
@@ -56,10 +57,14 @@ class Fold:
     validation: Table | None = None
 
 
+def _as_id(column: str) -> str:
+    return inlined(f"CASE WHEN NOT is_missing_value({identifier(column)}) THEN respelt_id({identifier(column)}) END")
+
+
 def folds_of(session: Session, rows: Table, design: Design, kept_apart: Sequence[str] = ()) -> Iterator[Fold]:
     """Without `split`, a fold tests its own rows and trains on the others of its repeat. With it, a fold's rows say their side."""
     fold, split, columns = design.fold, design.split, design.added
-    repeat, key = '"repeat"' if "repeat" in columns else "NULL", identifier(fold) if fold else "1"
+    repeat, key = '"repeat"' if "repeat" in columns else "NULL", _as_id(fold) if fold else "1"
     side = f"lower(trim({identifier(split)}::VARCHAR))" if split else "'test'"
     marked = session.load(Table(f"""(
         SELECT
@@ -70,7 +75,7 @@ def folds_of(session: Session, rows: Table, design: Design, kept_apart: Sequence
     for column in kept_apart:
         within, sides = ("number", "side") if split else ("repeat", "number")
         if shared := session.rows(f"""
-            SELECT src.{identifier(column)} AS example FROM {marked} AS marked JOIN {rows} AS src USING (row_id) WHERE marked.side <> 'unused'
+            SELECT example FROM {marked} AS marked JOIN (SELECT row_id, {_as_id(column)} AS example FROM {rows}) USING (row_id) WHERE marked.side <> 'unused'
             GROUP BY example, marked.{within} HAVING min(marked.{sides}) <> max(marked.{sides}) ORDER BY example ASC LIMIT 1
         """):  # fmt: skip
             raise InputError(
