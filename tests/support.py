@@ -134,8 +134,6 @@ def assert_has(row, **expected):
 
 
 def assert_same(rows, others, without=()):
-    """Equal but for float rounding, which is enough to move a checksum."""
-    without = {*without, "checksum"}
     assert len(rows) == len(others)
     for row, other in zip(rows, others, strict=True):
         assert list(row) == list(other)

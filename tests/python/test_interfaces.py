@@ -39,6 +39,11 @@ def warehouse(tmp_path):
     return path
 
 
+def fitted(case):
+    """A frame's kept plan adds in another order, and a fit's last digit moves its checksum."""
+    return ["checksum"] if case.step.name == "fit_calibrator" else []
+
+
 def command(*words):
     """What a command prints. It runs in this process, since starting Python would take most of the time."""
     with mock.patch("duckeval.cli.steps.stop_on_signal"):
@@ -54,7 +59,7 @@ def test_every_interface_gives_the_same_rows(case, installed, tmp_path):
     pyarrow.csv.write_csv(case.table(ROWS), path)
     expected = python(name, path, **arguments)
     if not (case.step.passes_rows or case.step.reads_result):  # these hand a CSV's text on as text
-        assert_same(python(name, case.table(ROWS), **arguments), expected)
+        assert_same(python(name, case.table(ROWS), **arguments), expected, without=fitted(case))
 
     script = tmp_path / "step.sql"
     script.write_text(command("sql", name, path, *flags(arguments)))
@@ -130,6 +135,7 @@ def test_the_callers_settings_and_macros_change_nothing(case):
     assert_same(
         python(case.step.name, "scored", **arguments, connection=connection),
         python(case.step.name, case.table(ROWS), **arguments),
+        without=fitted(case),
     )
 
 

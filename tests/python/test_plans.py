@@ -34,7 +34,7 @@ def test_a_kept_plan_remembers_nothing_of_earlier_rows(case):
     python(case.step.name, case.table(random_rows(1, 84, 3)), **arguments)
     rows = case.table(ROWS)
     afresh = python(case.step.name, rows, **arguments, where="true")
-    assert_same(python(case.step.name, rows, **arguments), afresh)
+    assert_same(python(case.step.name, rows, **arguments), afresh, without=["checksum"])
 
 
 def test_a_plan_serves_again_after_a_refusal():

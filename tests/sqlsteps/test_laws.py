@@ -27,7 +27,7 @@ def test_row_order_changes_nothing(case):
         python(case.step.name, case.table(rows), **arguments),
         macro(case.step.name, case.table(shuffled), **arguments),
     )
-    assert_same(*found)
+    assert_same(*found, without=["checksum"])  # which a fit's last digit moves
 
 
 @cases("renamed_labels", "actual", variants=False)
@@ -64,7 +64,7 @@ def test_by_equals_filtering(case):
     for region in ("north", "south", None):
         alone = python(case.step.name, case.table([row for row in ROWS if row["region"] == region]), **case.given())
         inside = [{name: row[name] for name in alone[0]} for row in sliced if row["region"] == region]
-        assert_same(inside, alone, without=["applies_to", "p_adjusted", "settings"])
+        assert_same(inside, alone, without=["applies_to", "checksum", "p_adjusted", "settings"])
 
 
 @cases("missing", "missing", "actual", variants=False)
