@@ -152,7 +152,7 @@ class Step:
         return [*names, DROPPED.name] if self.tally and not self.is_summary else names
 
     def bind(self, given: Mapping[str, Any], **internal: Any) -> dict[str, Any]:
-        """A checked value for every argument but the source, defaults filled in. Only a wrapping step gives `internal` ones."""
+        """A checked value for every argument but the source, defaults filled in. Internal ones are refused in `given`."""
         given = {name: value for name, value in given.items() if value is not None}
         if self.wraps:
             given = self._nested(given)
@@ -200,9 +200,8 @@ class Step:
         if cleaned is None and argument.required:
             raise InputError(f"{self.name}: {argument.requirement}. None was given.")
         if argument.kind == "step" and not (cleaned in step_files() and self.can_wrap(find(cleaned))):
-            choices = [step.name for step in self.wrappable]
-            is_known = cleaned in step_files()
-            hint = f"The choices are: {', '.join(choices)}." if is_known else suggestion(cleaned, choices, "choices")
+            misspelt = "" if cleaned in step_files() else cleaned  # a real step is no slip for another
+            hint = suggestion(misspelt, (step.name for step in self.wrappable), "choices")
             raise InputError(f"{self.name}: {argument.requirement}. Got {value!r}. {hint}")
         return cleaned
 

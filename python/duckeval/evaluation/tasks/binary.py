@@ -41,8 +41,10 @@ def binary(chain: Chain, report: Report) -> None:
     ranking, calibration = ["roc_auc", "average_precision", "ks"], ["log_loss", "brier"]
     ranking += [f"{name}_{end}" for name in ranking[:2] for end in ("min", "max") if chain.values["binned"]]
     if any(row["tp"] is not None for row in metrics):
-        at = f"at threshold {0.5 if threshold is None else threshold:g}"
-        at = "at the locked threshold" + ("" if threshold is None else f", {threshold:g}") if lock else at
+        if lock:
+            at = "at the locked threshold" + ("" if threshold is None else f", {threshold:g}")
+        else:
+            at = f"at threshold {0.5 if threshold is None else threshold:g}"
         matrix = _matrix_of_counts(chain, stored, positive, negative)
         if len(metrics) == 1:
             report.sections += [
